@@ -1,0 +1,17 @@
+#include "answers.h"
+
+Answers *answers_find(const Trace *trace)
+{
+    Answers *answers = g_new0(Answers, 1);
+    answers->trace = trace;
+    totals_find(trace, &answers->totals);
+    gaps_find(trace, &answers->gaps);
+    return answers;
+}
+
+void answers_free(Answers *answers)
+{
+    gaps_clear(&answers->gaps);
+    totals_clear(&answers->totals);
+    g_free(answers);
+}

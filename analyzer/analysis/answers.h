@@ -1,0 +1,14 @@
+/* Every analysis of one build, done once, for the summary and the report to show. */
+#pragma once
+#include "gaps.h"
+#include "totals.h"
+
+typedef struct answers {
+    const Trace *trace; /* Borrowed. */
+    struct totals totals;
+    struct gaps gaps;
+} Answers;
+
+Answers *answers_find(const Trace *trace);
+void answers_free(Answers *answers);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Answers, answers_free)

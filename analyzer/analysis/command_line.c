@@ -1,0 +1,133 @@
+#include "command_line.h"
+
+#include "tools.h"
+
+#define LONGEST_SUBJECT 48
+
+static const char *const source_extensions[] = {
+    ".c", ".cc",  ".cp",  ".cpp", ".cxx", ".c++", ".C",  ".cppm", ".ixx",  ".i",   ".ii",
+    ".m", ".mm",  ".s",   ".S",   ".asm", ".cu",  ".rs", ".go",   ".java", ".kt",  ".swift",
+    ".f", ".f90", ".f95", ".F",   ".F90", ".adb", ".d",  ".hs",   ".ml",   ".zig", NULL,
+};
+
+/* Their values may look like sources, but are not what is being compiled. */
+static const char *const options_with_value[] = {
+    "-o",
+    "-MF",
+    "-MT",
+    "-MQ",
+    "-include",
+    "-imacros",
+    "-dumpbase",
+    "-dumpbase-ext",
+    "-main-file-name",
+    "-dependency-file",
+    "-I",
+    "-D",
+    NULL,
+};
+
+static gboolean is_source(const char *argument, const char *before)
+{
+    const char *extension = strrchr(argument, '.');
+    if (!extension || argument[0] == '-' || !g_strv_contains(source_extensions, extension))
+        return FALSE;
+    /* cc1 takes its dependency file after -MD or -MMD; the driver takes nothing there. */
+    if (g_str_equal(extension, ".d") && g_str_has_prefix(before, "-M"))
+        return FALSE;
+    return !g_strv_contains(options_with_value, before);
+}
+
+GPtrArray *command_line_sources(const Trace *trace, const struct trace_process *process)
+{
+    GPtrArray *sources = g_ptr_array_new();
+    for (guint32 i = 1; i < process->arguments.count; i++) {
+        const char *argument = trace_argument(trace, process, i);
+        if (is_source(argument, trace_argument(trace, process, i - 1)))
+            g_ptr_array_add(sources, (gpointer)argument);
+    }
+    return sources;
+}
+
+static const char *option_value(const Trace *trace, const struct trace_process *process,
+                                const char *option)
+{
+    for (guint32 i = 1; i < process->arguments.count; i++)
+        if (g_str_equal(trace_argument(trace, process, i), option))
+            return trace_argument(trace, process, i + 1);
+    return NULL;
+}
+
+const char *command_line_output(const Trace *trace, const struct trace_process *process)
+{
+    if (tool_kind_of(trace, process) != TOOL_ARCHIVER)
+        return option_value(trace, process, "-o");
+    for (guint32 i = 1; i < process->arguments.count; i++)
+        if (g_str_has_suffix(trace_argument(trace, process, i), ".a"))
+            return trace_argument(trace, process, i);
+    return NULL;
+}
+
+/* For a tool of the toolchain: the crate, the sources or the output. */
+static char *toolchain_subject(const Trace *trace, const struct trace_process *process)
+{
+    const char *crate = option_value(trace, process, "--crate-name");
+    if (crate)
+        return g_strdup(crate);
+
+    /* An assembler's source is mostly a temporary file. */
+    const char *output = command_line_output(trace, process);
+    g_autoptr(GPtrArray) sources = command_line_sources(trace, process);
+    if (!sources->len || (output && tool_kind_of(trace, process) == TOOL_ASSEMBLER))
+        return output ? g_strdup(basename(output)) : NULL;
+    const char *first = basename(g_ptr_array_index(sources, 0));
+    return sources->len == 1 ? g_strdup(first) : g_strdup_printf("%s +%u", first, sources->len - 1);
+}
+
+/* For any other program: its first arguments, with paths cut to their last part. */
+static char *leading_arguments(const Trace *trace, const struct trace_process *process)
+{
+    const char *name = trace_string(trace, process->name);
+    g_autoptr(GString) words = g_string_new(NULL);
+    for (guint32 i = 1; i < process->arguments.count && words->len <= LONGEST_SUBJECT; i++) {
+        const char *word = trace_argument(trace, process, i);
+        if (word[0] == '/' && !strchr(word, ' ') && *basename(word))
+            word = basename(word);
+        if (i == 1 && g_str_equal(basename(word), name))
+            continue; /* A script, as its interpreter was told. */
+        if (words->len)
+            g_string_append_c(words, ' ');
+        g_string_append_len(words, word, (gssize)strnlen(word, LONGEST_SUBJECT * 4));
+    }
+    g_autofree char *valid = g_utf8_make_valid(g_strdelimit(words->str, "\n\t", ' '), -1);
+    if (g_utf8_strlen(valid, -1) <= LONGEST_SUBJECT)
+        return g_steal_pointer(&valid);
+    *g_utf8_offset_to_pointer(valid, LONGEST_SUBJECT - 1) = '\0';
+    return g_strconcat(valid, "…", NULL);
+}
+
+char *command_line_label(const Trace *trace, const struct trace_process *process)
+{
+    enum tool_kind kind = tool_kind_of(trace, process);
+    g_autofree char *subject = NULL;
+    if ((kind >= TOOL_COMPILER && kind <= TOOL_ARCHIVER) || kind == TOOL_WRAPPER)
+        subject = toolchain_subject(trace, process);
+    if (!subject)
+        subject = leading_arguments(trace, process);
+    return g_strconcat(trace_string(trace, process->name), *subject ? " " : NULL, subject, NULL);
+}
+
+char *command_line_quoted(const Trace *trace, const struct trace_process *process)
+{
+    if (!process->arguments.count)
+        return g_strdup(trace_string(trace, process->name));
+    GString *line = g_string_new(NULL);
+    for (guint32 i = 0; i < process->arguments.count; i++) {
+        const char *word = trace_argument(trace, process, i);
+        gboolean is_plain =
+            *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=/.,:@%")];
+        g_autofree char *quoted = is_plain ? NULL : g_shell_quote(word);
+        g_string_append_printf(line, "%s%s", i ? " " : "", is_plain ? word : quoted);
+    }
+    return g_string_free(line, FALSE);
+}

@@ -1,0 +1,138 @@
+#include "totals.h"
+
+#include "command_line.h"
+
+#define SLOWEST_KEPT 10
+
+static int by_most_cpu(gconstpointer left, gconstpointer right)
+{
+    const struct tool_total *a = left, *b = right;
+    return (a->cpu_ns < b->cpu_ns) - (a->cpu_ns > b->cpu_ns);
+}
+
+static GArray *total_by_tool(const Trace *trace)
+{
+    GArray *tools = g_array_new(FALSE, FALSE, sizeof(struct tool_total));
+    g_autofree guint32 *place_by_name = g_new0(guint32, trace->strings->len); /* From 1. */
+    for (guint32 row = 0; row < trace->processes->len; row++) {
+        const struct trace_process *process = trace_process(trace, row);
+        if (!place_by_name[process->name]) {
+            struct tool_total first = {process->name, tool_kind_of(trace, process)};
+            place_by_name[process->name] = g_array_append_val(tools, first)->len;
+        }
+        struct tool_total *tool =
+            &g_array_index(tools, struct tool_total, place_by_name[process->name] - 1);
+        tool->runs++;
+        tool->cpu_ns += trace_cpu_ns(process);
+    }
+    g_array_sort(tools, by_most_cpu);
+    return tools;
+}
+
+gint64 *totals_alone_ns(const Trace *trace)
+{
+    /* A row that ended by exec keeps its parent waiting for as long as its successors run. */
+    g_autofree gint64 *exit_ns = g_new0(gint64, trace->processes->len);
+    gint64 *alone_ns = g_new(gint64, trace->processes->len);
+    for (guint32 row = trace->processes->len; row-- > 0;) {
+        const struct trace_process *process = trace_process(trace, row);
+        exit_ns[row] = MAX(exit_ns[row], process->end_ns);
+        if ((process->flags & PROCESS_CONTINUES) && process->parent != TRACE_NO_ROW)
+            exit_ns[process->parent] = exit_ns[row];
+
+        gint64 covered_to_ns = process->start_ns;
+        alone_ns[row] = 0;
+        for (guint32 child = process->first_child; child != TRACE_NO_ROW;
+             child = trace_process(trace, child)->next_sibling) {
+            gint64 start_ns = MIN(trace_process(trace, child)->start_ns, process->end_ns);
+            alone_ns[row] += MAX(start_ns - covered_to_ns, 0);
+            covered_to_ns = MAX(covered_to_ns, exit_ns[child]);
+        }
+        alone_ns[row] += MAX(process->end_ns - covered_to_ns, 0);
+    }
+    return alone_ns;
+}
+
+static int by_longest(gconstpointer left, gconstpointer right, gpointer durations)
+{
+    const gint64 *duration_ns = durations;
+    gint64 a = duration_ns[*(const guint32 *)left], b = duration_ns[*(const guint32 *)right];
+    return (a < b) - (a > b);
+}
+
+/* A make or a shell lasts long only because it waits for others. */
+static GArray *find_slowest(const Trace *trace)
+{
+    g_autofree gint64 *duration_ns = totals_alone_ns(trace);
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(guint32));
+    for (guint32 row = 0; row < trace->processes->len; row++) {
+        const struct trace_process *process = trace_process(trace, row);
+        gint64 own_ns = MAX(duration_ns[row], trace_cpu_ns(process));
+        duration_ns[row] = process->end_ns - process->start_ns;
+        if (own_ns * 2 >= duration_ns[row])
+            g_array_append_val(rows, row);
+    }
+    g_array_sort_with_data(rows, by_longest, duration_ns);
+    return g_array_set_size(rows, MIN(rows->len, SLOWEST_KEPT));
+}
+
+static double count_cores(const Trace *trace)
+{
+    double cores = 0;
+    for (guint32 row = 0; row < trace->hosts->len; row++) {
+        const struct trace_host *host = trace_host(trace, row);
+        if (host->cores <= 0)
+            return 0;
+        cores += host->quota_millicores > 0 ? MIN(host->cores, host->quota_millicores / 1000.0)
+                                            : host->cores;
+    }
+    return cores;
+}
+
+/* The longest root stands for the build. */
+static void find_root(const Trace *trace, struct totals *totals)
+{
+    const struct trace_process *root = NULL;
+    guint32 roots = 0;
+    for (guint32 row = 0; row < trace->processes->len; row++) {
+        const struct trace_process *process = trace_process(trace, row);
+        if (process->parent == TRACE_NO_ROW) {
+            roots++;
+            if (root && process->end_ns - process->start_ns <= root->end_ns - root->start_ns)
+                continue;
+            root = process;
+            totals->last_root_row = row;
+        } else if (process->parent == totals->last_root_row &&
+                   (process->flags & PROCESS_CONTINUES)) {
+            totals->last_root_row = row;
+        }
+    }
+    g_autofree char *label = root ? command_line_label(trace, root) : g_strdup("no processes");
+    totals->command =
+        roots > 1 ? g_strdup_printf("%s and %u more", label, roots - 1) : g_steal_pointer(&label);
+}
+
+void totals_find(const Trace *trace, struct totals *totals)
+{
+    *totals = (struct totals){
+        .last_root_row = TRACE_NO_ROW,
+        .wall_ns = trace->wall_ns,
+        .cores = count_cores(trace),
+        .tools = total_by_tool(trace),
+        .slowest = find_slowest(trace),
+    };
+    find_root(trace, totals);
+    for (guint32 row = 0; row < trace->processes->len; row++) {
+        const struct trace_process *process = trace_process(trace, row);
+        totals->cpu_ns += trace_cpu_ns(process);
+        totals->core_wait_ns += MAX(process->core_wait_ns, 0);
+        totals->failed_opens += MAX(process->failed_opens, 0);
+    }
+}
+
+void totals_clear(struct totals *totals)
+{
+    g_free(totals->command);
+    g_array_unref(totals->tools);
+    g_array_unref(totals->slowest);
+}

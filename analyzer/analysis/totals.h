@@ -1,0 +1,27 @@
+/* The headline figures of a build, and where its CPU time went by tool and by command. */
+#pragma once
+#include "tools.h"
+
+struct tool_total {
+    StringId name;
+    enum tool_kind kind;
+    guint32 runs;
+    gint64 cpu_ns;
+};
+
+struct totals {
+    char *command;         /* A label for the whole build: "make -j8". */
+    guint32 last_root_row; /* The row whose status is the build's, or TRACE_NO_ROW. */
+    gint64 wall_ns, cpu_ns;
+    gint64 core_wait_ns; /* Summed over processes. */
+    gint64 failed_opens;
+    double cores;    /* Available to it on all hosts, within quotas; 0 if unknown. */
+    GArray *tools;   /* struct tool_total, most CPU time first. */
+    GArray *slowest; /* Rows (guint32) that took longest by themselves, slowest first. */
+};
+
+void totals_find(const Trace *trace, struct totals *totals);
+void totals_clear(struct totals *totals);
+
+/* How long each row ran with none of its children running. The caller frees the array. */
+gint64 *totals_alone_ns(const Trace *trace);

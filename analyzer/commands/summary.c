@@ -1,0 +1,36 @@
+#include "command.h"
+
+#include "output/json.h"
+#include "output/summary.h"
+
+static gboolean as_json;
+
+static const GOptionEntry options[] = {
+    {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON instead of text"},
+    {0},
+};
+
+static int run(char **operands, GError **error)
+{
+    g_autoptr(Trace) trace = trace_load(operands[0] ? operands[0] : TRACE_DEFAULT_PATH, error);
+    if (!trace)
+        return EXIT_FAILURE;
+    g_autoptr(Answers) answers = answers_find(trace);
+    if (as_json) {
+        g_autoptr(cJSON) json = summary_json(answers);
+        json_print(json, stdout);
+    } else {
+        summary_print(answers, stdout);
+    }
+    return EXIT_SUCCESS;
+}
+
+const struct command command_summary = {
+    .name = "summary",
+    .operands = "[TRACE]",
+    .summary = "Print why a recorded build was slow, on one screen",
+    .details = "TRACE defaults to " TRACE_DEFAULT_PATH ".",
+    .options = options,
+    .most_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,125 @@
+/* The toolprof command: picks a subcommand, parses its arguments and reports its error. */
+#include "commands/command.h"
+#include "output/terminal.h"
+
+#include <locale.h>
+
+static void print_overview(FILE *stream)
+{
+    fputs("Usage:\n"
+          "  toolprof -- BUILD...         run a build and say why it is slow\n"
+          "  toolprof COMMAND [OPTION...]\n"
+          "\n"
+          "Commands:\n",
+          stream);
+    for (const struct command *const *command = commands; *command; command++)
+        fprintf(stream, "  %-14s %s\n", (*command)->name, (*command)->summary);
+    fputs("\n"
+          "Try `toolprof -- make -j8`. Each command has a --help; --version gives the version.\n",
+          stream);
+}
+
+static gboolean is_help(const char *argument)
+{
+    return argument && (g_str_equal(argument, "--help") || g_str_equal(argument, "-h"));
+}
+
+/* Leaves the operands in `arguments`, after the command's name. Exits on --help. */
+static gboolean parse_options(const struct command *command, char ***arguments, GError **error)
+{
+    if (command->parsing == PARSE_NOTHING && !is_help((*arguments)[1]))
+        return TRUE;
+
+    g_autofree char *program = g_strconcat("toolprof ", command->name, NULL);
+    g_set_prgname(program);
+    g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, command->details);
+    g_option_context_set_strict_posix(context, command->parsing == PARSE_LEADING);
+    if (command->options)
+        g_option_context_add_main_entries(context, command->options, NULL);
+    if (!g_option_context_parse_strv(context, arguments, error))
+        return FALSE;
+
+    /* GLib keeps the "--" when an operand after it looks like an option. */
+    for (char **operand = *arguments + 1; *operand; operand++) {
+        if (g_str_equal(*operand, "--")) {
+            g_free(*operand);
+            memmove(operand, operand + 1,
+                    g_strv_length(operand + 1) * sizeof *operand + sizeof *operand);
+            break;
+        }
+        if (command->parsing == PARSE_LEADING)
+            break;
+    }
+    return TRUE;
+}
+
+static int run_command(const struct command *command, char **words, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, command->name);
+    g_strv_builder_addv(builder, (const char **)words);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    if (!parse_options(command, &arguments, error))
+        return EXIT_USAGE;
+
+    char **operands = arguments + 1;
+    int count = (int)g_strv_length(operands);
+    if (count < command->least_operands)
+        error_usage(error, "%s needs %s", command->name, command->operands);
+    else if (count > command->most_operands)
+        error_usage(error, "unexpected argument: %s", operands[command->most_operands]);
+    else
+        return command->run(operands, error);
+    return EXIT_USAGE;
+}
+
+static int dispatch(char **words)
+{
+    if (is_help(words[0]) || g_str_equal(words[0], "help")) {
+        print_overview(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (g_str_equal(words[0], "--version")) {
+        puts("toolprof " TOOLPROF_VERSION);
+        return EXIT_SUCCESS;
+    }
+
+    /* `toolprof [OPTION...] -- CMD` is short for `toolprof record`. */
+    gboolean is_short = words[0][0] == '-' && g_strv_contains((const char *const *)words, "--");
+    const struct command *command = command_find(is_short ? "record" : words[0]);
+    if (!command) {
+        terminal_error("unknown command: %s", words[0]);
+        fputs("To profile a build, put -- before it: toolprof -- make. See toolprof --help.\n",
+              stderr);
+        return EXIT_USAGE;
+    }
+
+    g_autoptr(GError) error = NULL;
+    int status = run_command(command, is_short ? words : words + 1, &error);
+    if (!error)
+        return status;
+    terminal_error("%s", error->message);
+    if (error->domain != G_OPTION_ERROR &&
+        !g_error_matches(error, TOOLPROF_ERROR, TOOLPROF_ERROR_USAGE))
+        return status;
+    fprintf(stderr, "See toolprof %s --help.\n", command->name);
+    return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set: numbers are written the same way everywhere. */
+    setlocale(LC_CTYPE, "");
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    int status = dispatch(argv + 1);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        terminal_error("cannot write to standard output");
+        return status ? status : EXIT_FAILURE;
+    }
+    return status;
+}

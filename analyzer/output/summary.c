@@ -1,0 +1,90 @@
+/* The summary is a table of sections. One with nothing to say prints nothing. */
+#include "summary.h"
+
+#include "analysis/command_line.h"
+#include "terminal.h"
+#include "units.h"
+
+#define ROWS_SHOWN 5
+
+static void print_heading(FILE *stream, const char *title)
+{
+    fputc('\n', stream);
+    terminal_line(stream, STYLE_BOLD, "%s", title);
+}
+
+static void print_headline(const Answers *answers, FILE *stream)
+{
+    const struct totals *totals = &answers->totals;
+    terminal_print(stream, STYLE_BOLD, "%s", totals->command);
+    if (totals->last_root_row != TRACE_NO_ROW) {
+        const struct trace_process *root = trace_process(answers->trace, totals->last_root_row);
+        if (root->signal > 0)
+            terminal_print(stream, STYLE_ERROR, "  ended by signal %d (%s)", root->signal,
+                           g_strsignal(root->signal));
+        else if (root->exit_code > 0)
+            terminal_print(stream, STYLE_ERROR, "  failed with status %d", root->exit_code);
+    }
+    fprintf(stream, "\n  %s wall, %s CPU, %.1f", units_duration(totals->wall_ns).text,
+            units_duration(totals->cpu_ns).text,
+            (double)totals->cpu_ns / (double)MAX(totals->wall_ns, 1));
+    if (totals->cores > 0)
+        fprintf(stream, " of %g", totals->cores);
+    guint processes = answers->trace->processes->len;
+    fprintf(stream, " cores busy, %s process%s\n", units_count(processes).text,
+            processes == 1 ? "" : "es");
+}
+
+static void print_tools(const Answers *answers, FILE *stream)
+{
+    const struct totals *totals = &answers->totals;
+    if (!totals->cpu_ns)
+        return;
+    print_heading(stream, "CPU time by tool");
+    for (guint i = 0; i < MIN(totals->tools->len, ROWS_SHOWN); i++) {
+        const struct tool_total *tool = &g_array_index(totals->tools, struct tool_total, i);
+        g_autofree char *name = terminal_fit(trace_string(answers->trace, tool->name), 20);
+        terminal_print(stream, STYLE_PLAIN, "  %8s %4s  %s", units_duration(tool->cpu_ns).text,
+                       units_percent(tool->cpu_ns, totals->cpu_ns).text, name);
+        terminal_line(stream, STYLE_DIM, " %s run%s", units_count(tool->runs).text,
+                      tool->runs == 1 ? "" : "s");
+    }
+}
+
+static void print_slowest(const Answers *answers, FILE *stream)
+{
+    GArray *rows = answers->totals.slowest;
+    if (!rows->len)
+        return;
+    print_heading(stream, "Slowest commands");
+    for (guint i = 0; i < MIN(rows->len, ROWS_SHOWN); i++) {
+        const struct trace_process *process =
+            trace_process(answers->trace, g_array_index(rows, guint32, i));
+        g_autofree char *label = command_line_label(answers->trace, process);
+        terminal_line(stream, STYLE_PLAIN, "  %8s  %s",
+                      units_duration(process->end_ns - process->start_ns).text, label);
+    }
+}
+
+static void print_gaps(const Answers *answers, FILE *stream)
+{
+    GPtrArray *messages = answers->gaps.messages;
+    if (!messages->len)
+        return;
+    print_heading(stream, "Not seen");
+    for (guint i = 0; i < messages->len; i++)
+        terminal_line(stream, STYLE_WARNING, "  %s.", (const char *)messages->pdata[i]);
+}
+
+static void (*const sections[])(const Answers *, FILE *) = {
+    print_headline,
+    print_tools,
+    print_slowest,
+    print_gaps,
+};
+
+void summary_print(const Answers *answers, FILE *stream)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(sections); i++)
+        sections[i](answers, stream);
+}

@@ -1,0 +1,7 @@
+/* The answer on one screen, and the same as JSON. */
+#pragma once
+#include "analysis/answers.h"
+#include "json.h"
+
+void summary_print(const Answers *answers, FILE *stream);
+cJSON *summary_json(const Answers *answers);

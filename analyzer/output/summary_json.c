@@ -1,0 +1,67 @@
+/* The field names here are a contract: add freely, never rename or remove. */
+#include "summary.h"
+
+#include "analysis/command_line.h"
+
+static void add_totals(const Answers *answers, cJSON *json)
+{
+    const struct totals *totals = &answers->totals;
+    json_add_text(json, "command", totals->command);
+    json_add_seconds(json, "wall_s", totals->wall_ns);
+    json_add_seconds(json, "cpu_s", totals->cpu_ns);
+    json_add_seconds(json, "core_wait_s", totals->core_wait_ns);
+    cJSON_AddItemToObject(
+        json, "cores", totals->cores > 0 ? cJSON_CreateNumber(totals->cores) : cJSON_CreateNull());
+    json_add_amount(json, "processes", answers->trace->processes->len);
+    json_add_amount(json, "failed_opens", totals->failed_opens);
+}
+
+static void add_tools(const Answers *answers, cJSON *json)
+{
+    cJSON *tools = cJSON_AddArrayToObject(json, "tools");
+    for (guint i = 0; i < answers->totals.tools->len; i++) {
+        const struct tool_total *tool = &g_array_index(answers->totals.tools, struct tool_total, i);
+        cJSON *item = json_append_object(tools);
+        json_add_text(item, "name", trace_string(answers->trace, tool->name));
+        json_add_text(item, "kind", tool_kind_name(tool->kind));
+        json_add_amount(item, "runs", tool->runs);
+        json_add_seconds(item, "cpu_s", tool->cpu_ns);
+    }
+}
+
+static void add_slowest(const Answers *answers, cJSON *json)
+{
+    cJSON *slowest = cJSON_AddArrayToObject(json, "slowest");
+    for (guint i = 0; i < answers->totals.slowest->len; i++) {
+        guint32 row = g_array_index(answers->totals.slowest, guint32, i);
+        const struct trace_process *process = trace_process(answers->trace, row);
+        g_autofree char *label = command_line_label(answers->trace, process);
+        cJSON *item = json_append_object(slowest);
+        json_add_amount(item, "id", row);
+        json_add_text(item, "name", label);
+        json_add_seconds(item, "duration_s", process->end_ns - process->start_ns);
+    }
+}
+
+static void add_gaps(const Answers *answers, cJSON *json)
+{
+    const struct gaps *gaps = &answers->gaps;
+    cJSON *object = cJSON_AddObjectToObject(json, "gaps");
+    json_add_amount(object, "unobserved", gaps->unobserved);
+    json_add_amount(object, "unfinished", gaps->unfinished);
+    json_add_amount(object, "lost_events", gaps->lost_events);
+    json_add_amount(object, "damaged_logs", gaps->damaged_logs);
+    cJSON *notes = cJSON_AddArrayToObject(json, "notes");
+    for (guint i = 0; i < gaps->messages->len; i++)
+        cJSON_AddItemToArray(notes, json_text(gaps->messages->pdata[i]));
+}
+
+cJSON *summary_json(const Answers *answers)
+{
+    cJSON *json = cJSON_CreateObject();
+    add_totals(answers, json);
+    add_gaps(answers, json);
+    add_tools(answers, json);
+    add_slowest(answers, json);
+    return json;
+}

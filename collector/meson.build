@@ -1,0 +1,25 @@
+collector_sources = files(
+  'error.c',
+  'file.c',
+  'trace/model.c',
+  'trace/read.c',
+  'trace/schema.c',
+  'trace/write.c',
+)
+
+collector_needs = [
+  glib,
+  cjson,
+  dependency('libzstd'),
+]
+
+collector = declare_dependency(
+  link_with: static_library(
+    'collector',
+    collector_sources,
+    include_directories: shared_include,
+    dependencies: collector_needs,
+  ),
+  include_directories: shared_include,
+  dependencies: [glib, cjson],
+)

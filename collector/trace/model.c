@@ -1,0 +1,161 @@
+/* A trace in memory: its strings, and the order that readers rely on. */
+#include "schema.h"
+
+Trace *trace_new(void)
+{
+    Trace *trace = g_new0(Trace, 1);
+    for (const struct table *table = schema_tables; table->name; table++)
+        G_STRUCT_MEMBER(GArray *, trace, table->offset) = g_array_new(FALSE, TRUE, table->row_size);
+    trace->strings = g_ptr_array_new();
+    g_ptr_array_add(trace->strings, NULL);
+    trace->string_ids = g_hash_table_new(g_str_hash, g_str_equal);
+    trace->string_bytes = g_string_chunk_new(1 << 16);
+    return trace;
+}
+
+void trace_free(Trace *trace)
+{
+    if (!trace)
+        return;
+    for (const struct table *table = schema_tables; table->name; table++)
+        g_array_unref(schema_rows(trace, table));
+    g_ptr_array_unref(trace->strings);
+    g_hash_table_unref(trace->string_ids);
+    g_string_chunk_free(trace->string_bytes);
+    g_free(trace);
+}
+
+StringId trace_find_string(const Trace *trace, const char *text)
+{
+    return text ? GPOINTER_TO_UINT(g_hash_table_lookup(trace->string_ids, text)) : 0;
+}
+
+StringId trace_intern(Trace *trace, const char *text)
+{
+    StringId id = trace_find_string(trace, text);
+    if (id || !text)
+        return id;
+    char *kept = g_string_chunk_insert(trace->string_bytes, text);
+    id = trace->strings->len;
+    g_ptr_array_add(trace->strings, kept);
+    g_hash_table_insert(trace->string_ids, kept, GUINT_TO_POINTER(id));
+    return id;
+}
+
+struct trace_process trace_blank_process(void)
+{
+    struct trace_process process = {0};
+    for (const struct column *column = schema_table("processes")->columns; column->name; column++)
+        schema_set(column, G_STRUCT_MEMBER_P(&process, column->offset), schema_default(column));
+    return process;
+}
+
+void trace_add_gap(Trace *trace, enum trace_gap_kind kind, guint32 count, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_autofree char *message = g_strdup_vprintf(format, values);
+    va_end(values);
+    struct trace_gap gap = {kind, count, trace_intern(trace, message)};
+    g_array_append_val(trace->gaps, gap);
+}
+
+static struct trace_process *process_at(Trace *trace, guint32 row)
+{
+    return &g_array_index(trace->processes, struct trace_process, row);
+}
+
+struct place {
+    gint64 start_ns;
+    guint32 depth; /* From 1; 0 until it is known. */
+    guint32 row;
+};
+
+static int compare_places(const void *left, const void *right)
+{
+    const struct place *a = left, *b = right;
+    if (a->start_ns != b->start_ns)
+        return a->start_ns < b->start_ns ? -1 : 1;
+    if (a->depth != b->depth)
+        return a->depth < b->depth ? -1 : 1;
+    return (a->row > b->row) - (a->row < b->row);
+}
+
+/* No child starts before its parent, so that ordering by start and depth puts parents first. */
+static struct place *find_places(Trace *trace)
+{
+    struct place *places = g_new0(struct place, trace->processes->len);
+    g_autoptr(GArray) chain = g_array_new(FALSE, FALSE, sizeof(guint32));
+    for (guint32 row = 0; row < trace->processes->len; row++) {
+        for (guint32 up = row; up != TRACE_NO_ROW && !places[up].depth;
+             up = process_at(trace, up)->parent)
+            g_array_append_val(chain, up);
+        while (chain->len) {
+            guint32 down = g_array_index(chain, guint32, chain->len - 1);
+            g_array_set_size(chain, chain->len - 1);
+            struct trace_process *process = process_at(trace, down);
+            guint32 depth = 1;
+            if (process->parent != TRACE_NO_ROW) {
+                process->start_ns = MAX(process->start_ns, places[process->parent].start_ns);
+                depth += places[process->parent].depth;
+            }
+            process->end_ns = MAX(process->end_ns, process->start_ns);
+            places[down] = (struct place){process->start_ns, depth, down};
+        }
+    }
+    return places;
+}
+
+static void sort_processes(Trace *trace)
+{
+    guint32 count = trace->processes->len;
+    g_autofree struct place *places = find_places(trace);
+    qsort(places, count, sizeof *places, compare_places);
+
+    g_autofree guint32 *moved_to = g_new(guint32, count);
+    GArray *sorted = g_array_sized_new(FALSE, TRUE, sizeof(struct trace_process), count);
+    for (guint32 row = 0; row < count; row++) {
+        struct trace_process process = *process_at(trace, places[row].row);
+        moved_to[places[row].row] = row;
+        if (process.parent != TRACE_NO_ROW)
+            process.parent = moved_to[process.parent];
+        g_array_append_val(sorted, process);
+    }
+    g_array_unref(trace->processes);
+    trace->processes = sorted;
+}
+
+void schema_shift_times(Trace *trace, gint64 by_ns)
+{
+    if (!by_ns)
+        return;
+    for (const struct table *table = schema_tables; table->name; table++) {
+        GArray *rows = schema_rows(trace, table);
+        for (const struct column *column = table->columns; column->name; column++)
+            for (guint32 row = 0; column->type == COLUMN_TIME && row < rows->len; row++) {
+                gint64 *time_ns = schema_cell(rows, table, column, row);
+                *time_ns = MAX(*time_ns + by_ns, 0);
+            }
+    }
+    trace->epoch_ns -= by_ns;
+}
+
+void trace_seal(Trace *trace)
+{
+    trace->wall_ns = 0;
+    if (!trace->processes->len)
+        return;
+    sort_processes(trace);
+    schema_shift_times(trace, -process_at(trace, 0)->start_ns);
+
+    for (guint32 row = 0; row < trace->processes->len; row++)
+        process_at(trace, row)->first_child = process_at(trace, row)->next_sibling = TRACE_NO_ROW;
+    for (guint32 row = trace->processes->len; row-- > 0;) {
+        struct trace_process *process = process_at(trace, row);
+        trace->wall_ns = MAX(trace->wall_ns, process->end_ns);
+        if (process->parent != TRACE_NO_ROW) {
+            process->next_sibling = process_at(trace, process->parent)->first_child;
+            process_at(trace, process->parent)->first_child = row;
+        }
+    }
+}

@@ -1,0 +1,181 @@
+/* Names here are part of the file format. A reader skips tables and columns that it does not know
+ * and gives missing ones their default, so adding either needs no new format version. */
+#include "schema.h"
+
+#include "toolprof/error.h"
+
+/* 13 days of nanoseconds, or a petabyte: sums of many such values still fit in 64 bits. */
+#define LARGEST_AMOUNT (G_GINT64_CONSTANT(1) << 50)
+/* Two years. */
+#define LATEST_TIME_NS (G_GINT64_CONSTANT(1) << 56)
+
+/* clang-format off */
+#define COLUMN(row, field, ...) {#field, offsetof(struct row, field), __VA_ARGS__}
+#define RANGE(row, field)                                                                          \
+    {#field ".first", offsetof(struct row, field.first), COLUMN_RANGE_FIRST, #field},              \
+    {#field ".count", offsetof(struct row, field.count), COLUMN_U32}
+#define TABLE(field, type, columns) {#field, offsetof(Trace, field), sizeof(type), columns}
+/* clang-format on */
+
+static const struct column host_columns[] = {
+    COLUMN(trace_host, name, COLUMN_OPTIONAL_STRING),
+    COLUMN(trace_host, boot_id, COLUMN_OPTIONAL_STRING),
+    COLUMN(trace_host, cores, COLUMN_I32),
+    COLUMN(trace_host, quota_millicores, COLUMN_I32),
+    COLUMN(trace_host, memory_bytes, COLUMN_I64),
+    {0},
+};
+
+static const struct column process_columns[] = {
+    COLUMN(trace_process, parent, COLUMN_EARLIER_ROW),
+    COLUMN(trace_process, host, COLUMN_ROW, "hosts"),
+    COLUMN(trace_process, flags, COLUMN_U32),
+    COLUMN(trace_process, pid, COLUMN_I32),
+    COLUMN(trace_process, name, COLUMN_STRING),
+    COLUMN(trace_process, exe, COLUMN_OPTIONAL_STRING),
+    COLUMN(trace_process, cwd, COLUMN_OPTIONAL_STRING),
+    COLUMN(trace_process, exit_code, COLUMN_I32),
+    COLUMN(trace_process, signal, COLUMN_I32),
+    COLUMN(trace_process, start_ns, COLUMN_TIME),
+    COLUMN(trace_process, end_ns, COLUMN_TIME),
+    COLUMN(trace_process, user_ns, COLUMN_I64),
+    COLUMN(trace_process, sys_ns, COLUMN_I64),
+    COLUMN(trace_process, max_rss_bytes, COLUMN_I64),
+    COLUMN(trace_process, failed_opens, COLUMN_I64),
+    COLUMN(trace_process, core_wait_ns, COLUMN_I64),
+    RANGE(trace_process, arguments),
+    RANGE(trace_process, accesses),
+    RANGE(trace_process, spans),
+    RANGE(trace_process, samples),
+    {0},
+};
+
+static const struct column argument_columns[] = {
+    {"text", 0, COLUMN_STRING},
+    {0},
+};
+
+static const struct column file_columns[] = {
+    COLUMN(trace_file, host, COLUMN_ROW, "hosts"),
+    COLUMN(trace_file, path, COLUMN_STRING),
+    {0},
+};
+
+static const struct column access_columns[] = {
+    COLUMN(trace_access, file, COLUMN_ROW, "files"),
+    COLUMN(trace_access, kind, COLUMN_U32, .limit = ACCESS_KINDS),
+    COLUMN(trace_access, time_ns, COLUMN_TIME),
+    {0},
+};
+
+static const struct column span_columns[] = {
+    COLUMN(trace_span, name, COLUMN_STRING), COLUMN(trace_span, category, COLUMN_STRING),
+    COLUMN(trace_span, flags, COLUMN_U32),   COLUMN(trace_span, start_ns, COLUMN_TIME),
+    COLUMN(trace_span, end_ns, COLUMN_TIME), {0},
+};
+
+static const struct column function_columns[] = {
+    COLUMN(trace_function, name, COLUMN_STRING),
+    COLUMN(trace_function, module, COLUMN_OPTIONAL_STRING),
+    COLUMN(trace_function, flags, COLUMN_U32),
+    {0},
+};
+
+static const struct column stack_columns[] = {
+    COLUMN(trace_stack, caller, COLUMN_EARLIER_ROW),
+    COLUMN(trace_stack, function, COLUMN_ROW, "functions"),
+    {0},
+};
+
+static const struct column sample_columns[] = {
+    COLUMN(trace_sample, stack, COLUMN_ROW, "stacks"),
+    COLUMN(trace_sample, count, COLUMN_U32),
+    {0},
+};
+
+static const struct column gap_columns[] = {
+    COLUMN(trace_gap, kind, COLUMN_U32, .limit = GAP_KINDS),
+    COLUMN(trace_gap, count, COLUMN_U32),
+    COLUMN(trace_gap, message, COLUMN_STRING),
+    {0},
+};
+
+const struct table schema_tables[] = {
+    TABLE(hosts, struct trace_host, host_columns),
+    TABLE(processes, struct trace_process, process_columns),
+    TABLE(arguments, StringId, argument_columns),
+    TABLE(files, struct trace_file, file_columns),
+    TABLE(accesses, struct trace_access, access_columns),
+    TABLE(spans, struct trace_span, span_columns),
+    TABLE(functions, struct trace_function, function_columns),
+    TABLE(stacks, struct trace_stack, stack_columns),
+    TABLE(samples, struct trace_sample, sample_columns),
+    TABLE(gaps, struct trace_gap, gap_columns),
+    {0},
+};
+
+const struct table *schema_table(const char *name)
+{
+    for (const struct table *table = schema_tables; table->name; table++)
+        if (g_str_equal(table->name, name))
+            return table;
+    return NULL;
+}
+
+const struct column *schema_column(const struct table *table, const char *name)
+{
+    for (const struct column *column = table->columns; column->name; column++)
+        if (g_str_equal(column->name, name))
+            return column;
+    return NULL;
+}
+
+gint64 schema_default(const struct column *column)
+{
+    gboolean is_signed = column->type == COLUMN_I32 || column->type == COLUMN_I64 ||
+                         column->type == COLUMN_EARLIER_ROW;
+    return is_signed ? TRACE_UNKNOWN : 0;
+}
+
+static gboolean cell_is_valid(const Trace *trace, const struct column *column, const void *cell,
+                              guint32 row, gint64 target_rows)
+{
+    gint64 value = schema_get(column, cell);
+    switch (column->type) {
+    case COLUMN_U32:
+        return !column->limit || value < column->limit;
+    case COLUMN_I32:
+    case COLUMN_I64:
+        return value >= TRACE_UNKNOWN && value <= LARGEST_AMOUNT;
+    case COLUMN_TIME:
+        return value >= 0 && value <= LATEST_TIME_NS;
+    case COLUMN_STRING:
+        return value > 0 && value < trace->strings->len;
+    case COLUMN_OPTIONAL_STRING:
+        return value < trace->strings->len;
+    case COLUMN_ROW:
+        return value < target_rows;
+    case COLUMN_EARLIER_ROW:
+        return value >= -1 && value < row;
+    case COLUMN_RANGE_FIRST:
+        return value + ((const struct trace_range *)cell)->count <= target_rows;
+    }
+    return FALSE;
+}
+
+gboolean schema_check(const Trace *trace, GError **error)
+{
+    for (const struct table *table = schema_tables; table->name; table++) {
+        GArray *rows = schema_rows(trace, table);
+        for (const struct column *column = table->columns; column->name; column++) {
+            gint64 targets =
+                column->target ? schema_rows(trace, schema_table(column->target))->len : 0;
+            for (guint32 row = 0; row < rows->len; row++)
+                if (!cell_is_valid(trace, column, schema_cell(rows, table, column, row), row,
+                                   targets))
+                    return error_fail(error, "the trace is damaged: bad %s in row %u of its %s",
+                                      column->name, row, table->name);
+        }
+    }
+    return TRUE;
+}

@@ -1,0 +1,221 @@
+/* One recorded build, as tables of plain rows.
+ *
+ * The collector fills a trace and seals it; from then on it is only read. Rows refer to each other
+ * by index and to text by StringId, so equal text has equal ids and an id can index an array.
+ * Text is bytes, as the build gave them: it need not be UTF-8. A stored field needs one line in
+ * collector/trace/schema.c, which drives saving, loading and checking. */
+#pragma once
+#include <glib.h>
+
+#define TRACE_FORMAT_VERSION 1
+#define TRACE_DEFAULT_PATH "build.toolprof"
+
+#define TRACE_NO_ROW G_MAXUINT32
+#define TRACE_UNKNOWN (-1) /* In a signed field. */
+
+#define NS_PER_MS G_GINT64_CONSTANT(1000000)
+#define NS_PER_S G_GINT64_CONSTANT(1000000000)
+
+typedef guint32 StringId; /* 0 is "unknown", whose text is NULL. */
+
+/* Consecutive rows of another table. */
+struct trace_range {
+    guint32 first, count;
+};
+
+/* A machine that took part. Pids and paths mean something only within one host. */
+struct trace_host {
+    StringId name, boot_id;
+    gint32 cores;            /* That the build was allowed to run on, or TRACE_UNKNOWN. */
+    gint32 quota_millicores; /* The cgroup's CPU limit, or TRACE_UNKNOWN if there is none. */
+    gint64 memory_bytes;     /* Or TRACE_UNKNOWN. */
+};
+
+enum trace_process_flag {
+    PROCESS_FORKED = 1 << 0,     /* Ran on as a copy of its parent, under its name. */
+    PROCESS_UNOBSERVED = 1 << 1, /* The shim did not run inside: known from outside only. */
+    PROCESS_UNFINISHED = 1 << 2, /* Its end was not seen; end_ns is when it was last known alive. */
+    PROCESS_REPLACED = 1 << 3,   /* Ended by exec; the child that has PROCESS_CONTINUES went on. */
+    PROCESS_CONTINUES = 1 << 4,  /* Began by exec in the process of its parent row. */
+    PROCESS_HAS_FILES = 1 << 5,  /* File events were being recorded. */
+};
+
+/* One program run in one process. */
+struct trace_process {
+    guint32 parent; /* An earlier row, or TRACE_NO_ROW. */
+    guint32 host;
+    guint32 flags;
+    gint32 pid;               /* Or TRACE_UNKNOWN. */
+    StringId name, exe, cwd;  /* `name` is always known. */
+    gint32 exit_code, signal; /* Or TRACE_UNKNOWN. */
+    gint64 start_ns, end_ns;  /* From the start of the trace. */
+    /* Its own, without descendants; each may be TRACE_UNKNOWN. */
+    gint64 user_ns, sys_ns, max_rss_bytes, failed_opens;
+    gint64 core_wait_ns; /* The time that its main thread was ready to run but had no core. */
+    struct trace_range arguments, accesses, spans, samples;
+
+    /* Derived by trace_seal(): children in order of start, ending in TRACE_NO_ROW. */
+    guint32 first_child, next_sibling;
+};
+
+/* An absolute path on one host, with `..` and linked folders resolved. */
+struct trace_file {
+    guint32 host;
+    StringId path;
+};
+
+enum trace_access_kind {
+    ACCESS_READ,   /* time_ns: when the process first opened it. */
+    ACCESS_WRITE,  /* time_ns: when the process had finished it. */
+    ACCESS_DELETE, /* time_ns: when the process last removed it. */
+    ACCESS_KINDS,
+};
+
+/* A process has at most one access of each kind to a file. A file that was written and then
+ * renamed appears under its final name. A file that a shell opened for a command is an access of
+ * both. Running a program is no access: see trace_process.exe. */
+struct trace_access {
+    guint32 file;
+    guint32 kind;
+    gint64 time_ns;
+};
+
+enum trace_span_flag {
+    SPAN_UNFINISHED = 1 << 0,
+};
+
+/* A phase that a program reported. Those of a process are in order of start, outer ones first. */
+struct trace_span {
+    StringId name, category;
+    guint32 flags;
+    gint64 start_ns, end_ns;
+};
+
+enum trace_function_flag {
+    FUNCTION_UNNAMED = 1 << 0,    /* No symbol covers it; its name is like "cc1plus+0x9a1f30". */
+    FUNCTION_INCOMPLETE = 1 << 1, /* Stands for the outer frames of a stack that did not unwind. */
+};
+
+struct trace_function {
+    StringId name;   /* Demangled, with parameters. */
+    StringId module; /* The path of its executable or library. */
+    guint32 flags;
+};
+
+/* A node of the tree of sampled stacks, which all processes share. */
+struct trace_stack {
+    guint32 caller; /* An earlier row, or TRACE_NO_ROW for an outermost frame. */
+    guint32 function;
+};
+
+/* How often a process was found in one stack. Its CPU time is shared out in these proportions. */
+struct trace_sample {
+    guint32 stack;
+    guint32 count;
+};
+
+enum trace_gap_kind {
+    GAP_DAMAGED_LOG, /* An empty, torn or foreign file among the logs. */
+    GAP_LOST_EVENTS, /* Events that happened but did not reach a log. */
+    GAP_NOTE,        /* Anything else that a reader of the results should know. */
+    GAP_KINDS,
+};
+
+/* Something that recording or collecting missed, beyond what the flags of processes say. */
+struct trace_gap {
+    guint32 kind;
+    guint32 count;
+    StringId message; /* A sentence for the user, without a full stop. */
+};
+
+typedef struct trace {
+    gint64 epoch_ns; /* The start of the trace, in Unix time. */
+    gint64 wall_ns;  /* Derived by trace_seal(): the latest end of a process. */
+
+    GArray *hosts;     /* struct trace_host */
+    GArray *processes; /* struct trace_process, in order of start */
+    GArray *arguments; /* StringId */
+    GArray *files;     /* struct trace_file */
+    GArray *accesses;  /* struct trace_access */
+    GArray *spans;     /* struct trace_span */
+    GArray *functions; /* struct trace_function */
+    GArray *stacks;    /* struct trace_stack */
+    GArray *samples;   /* struct trace_sample */
+    GArray *gaps;      /* struct trace_gap */
+
+    GPtrArray *strings; /* const char *, by StringId */
+    GHashTable *string_ids;
+    GStringChunk *string_bytes;
+} Trace;
+
+Trace *trace_new(void);
+void trace_free(Trace *trace); /* Accepts NULL. */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
+
+/* The caller owns the result. On failure, these return NULL and set `error`. */
+Trace *trace_load(const char *path, GError **error);
+Trace *trace_decode(GBytes *bytes, GError **error);
+
+gboolean trace_save(const Trace *trace, const char *path, GError **error);
+GBytes *trace_encode(const Trace *trace);
+
+/* Filling. */
+
+StringId trace_intern(Trace *trace, const char *text); /* NULL gives 0. */
+/* A row with no parent, on host 0, of which nothing is known yet. */
+struct trace_process trace_blank_process(void);
+void trace_add_gap(Trace *trace, enum trace_gap_kind kind, guint32 count, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+/* Orders the processes by start, moves the earliest start to 0 and derives what is derived. Rows
+ * may have been added in any order, as long as their parents form no cycle. */
+void trace_seal(Trace *trace);
+
+/* Reading. Everything is borrowed until trace_free(). */
+
+StringId trace_find_string(const Trace *trace, const char *text); /* 0 if it is not there. */
+
+static inline const char *trace_string(const Trace *trace, StringId id)
+{
+    return g_ptr_array_index(trace->strings, id);
+}
+
+#define TRACE_ROW_GETTER(name, table)                                                              \
+    static inline const struct name *name(const Trace *trace, guint32 row)                         \
+    {                                                                                              \
+        return &g_array_index(trace->table, struct name, row);                                     \
+    }
+TRACE_ROW_GETTER(trace_host, hosts)
+TRACE_ROW_GETTER(trace_process, processes)
+TRACE_ROW_GETTER(trace_file, files)
+TRACE_ROW_GETTER(trace_access, accesses)
+TRACE_ROW_GETTER(trace_span, spans)
+TRACE_ROW_GETTER(trace_function, functions)
+TRACE_ROW_GETTER(trace_stack, stacks)
+TRACE_ROW_GETTER(trace_sample, samples)
+TRACE_ROW_GETTER(trace_gap, gaps)
+
+/* argv[index], or NULL past the last. */
+static inline const char *trace_argument(const Trace *trace, const struct trace_process *process,
+                                         guint32 index)
+{
+    if (index >= process->arguments.count)
+        return NULL;
+    return trace_string(
+        trace, g_array_index(trace->arguments, StringId, process->arguments.first + index));
+}
+
+static inline const char *trace_file_path(const Trace *trace, guint32 file)
+{
+    return trace_string(trace, trace_file(trace, file)->path);
+}
+
+/* Its own CPU time; what is unknown counts as none. */
+static inline gint64 trace_cpu_ns(const struct trace_process *process)
+{
+    return MAX(process->user_ns, 0) + MAX(process->sys_ns, 0);
+}
+
+static inline gboolean trace_failed(const struct trace_process *process)
+{
+    return process->exit_code > 0 || process->signal > 0;
+}

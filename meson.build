@@ -1,0 +1,25 @@
+project(
+  'toolprof',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-Wshadow', '-Wno-missing-field-initializers', language: 'c')
+
+shared_include = include_directories('include')
+shim_dir = get_option('libdir') / 'toolprof'
+
+glib = dependency('gio-2.0', version: '>=2.74', include_type: 'system')
+cjson = dependency('libcjson', include_type: 'system')
+libm = cc.find_library('m')
+
+subdir('collector')
+subdir('analyzer')
+
+toolprof = executable('toolprof', analyzer_main, dependencies: analyzer, install: true)
+
+subdir('tests')

@@ -1,0 +1,64 @@
+"""Runs the built toolprof as a user would."""
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("TOOLPROF_BUILD", ROOT / "build")).resolve()
+TOOLPROF = BUILD / "toolprof"
+SHIM = BUILD / "preload" / "libtoolprof.so"
+FIXTURES = ROOT / "tests" / "fixtures"
+
+
+def run(*command, status=0, env=None, input=None, **options):
+    """Runs a command with `env` added to the environment. Checks its status unless that is None."""
+    options = {"timeout": 600, "errors": "surrogateescape", **options}
+    if input is None:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    environment = {**os.environ, **{name: str(value) for name, value in (env or {}).items()}}
+    done = subprocess.run(command, env=environment, input=input, capture_output=True, **options)
+    assert status is None or done.returncode == status, f"{command}\n{done.stdout}\n{done.stderr}"
+    return done
+
+
+def toolprof(*arguments, **options):
+    return run(TOOLPROF, *arguments, **options)
+
+
+def record(*command, flags=(), trace="build.toolprof", **options):
+    """Records a command quietly and returns the rows of its trace."""
+    toolprof("record", "-q", "--no-html", "-o", trace, *flags, "--", *command, **options)
+    return rows(trace)
+
+
+def rows(trace="build.toolprof"):
+    exported = toolprof("export", trace, "--format", "processes").stdout
+    return [json.loads(line) for line in exported.split("\n") if line]
+
+
+def summary(trace="build.toolprof"):
+    return json.loads(toolprof("summary", trace, "--json").stdout)
+
+
+def named(processes, name):
+    return [row for row in processes if row["name"] == name]
+
+
+def only(processes, name):
+    (row,) = named(processes, name)
+    return row
+
+
+def missing(what):
+    """Skips the test, saying why. CI installs everything, so there it fails."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def need(*programs):
+    for program in programs:
+        if not shutil.which(program):
+            missing(program)

@@ -1,0 +1,21 @@
+e2e_tests = [
+  'usage',
+]
+
+pytest = find_program('pytest-3', 'pytest', required: false, disabler: true)
+if not pytest.found()
+  warning('pytest is missing: the end-to-end tests are left out')
+endif
+
+foreach name : e2e_tests
+  test(
+    name,
+    pytest,
+    args: ['-p', 'no:cacheprovider', '--tap', files('test_' + name + '.py')],
+    suite: 'e2e',
+    protocol: 'tap',
+    env: test_environment,
+    depends: toolprof,
+    timeout: 1200,
+  )
+endforeach

@@ -1,0 +1,14 @@
+unit_tests = [
+  'trace',
+]
+
+foreach name : unit_tests
+  test(
+    name,
+    executable('test_' + name, 'test_' + name + '.c', 'sketch.c', dependencies: analyzer),
+    suite: 'unit',
+    protocol: 'tap',
+    env: test_environment,
+    timeout: 300,
+  )
+endforeach
