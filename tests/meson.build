@@ -8,3 +8,4 @@ test_environment = {
 
 subdir('unit')
 subdir('e2e')
+subdir('browser')

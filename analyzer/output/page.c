@@ -3,6 +3,10 @@
 #include "toolprof/file.h"
 
 #include <gio/gio.h>
+#include <zlib.h>
+
+#define LARGEST_PLAIN_JSON_BYTES 65536
+#define DEFLATE_LEVEL 4
 
 void page_append_text(GString *markup, const char *text)
 {
@@ -18,16 +22,42 @@ static void append_bundle(GString *html, const char *bundle, const char *extensi
     g_string_append(html, g_bytes_get_data(bytes, NULL));
 }
 
-/* With no "<" in it, nothing in the data can end its element or open a comment. */
-static void append_data(GString *html, const cJSON *data)
+static void append_deflated(GString *markup, const char *id, const void *data, gsize size)
+{
+    uLongf deflated_size = compressBound(size);
+    g_autofree guint8 *deflated = g_malloc(deflated_size);
+    if (compress2(deflated, &deflated_size, data, size, DEFLATE_LEVEL) != Z_OK)
+        g_error("out of memory");
+    g_autofree char *text = g_base64_encode(deflated, deflated_size);
+    g_string_append_printf(markup, "<script id=\"%s\" type=\"application/zlib\">%s</script>\n", id,
+                           text);
+}
+
+static void append_json(GString *markup, const char *id, const cJSON *data)
 {
     g_autofree char *json = cJSON_PrintUnformatted(data);
-    for (const char *byte = json; *byte; byte++) {
-        if (*byte == '<')
-            g_string_append(html, "\\u003c");
-        else
-            g_string_append_c(html, *byte);
+    gsize size = strlen(json);
+    if (size > LARGEST_PLAIN_JSON_BYTES) {
+        append_deflated(markup, id, json, size);
+        return;
     }
+    /* With no "<" in it, nothing in the data can end its element or open a comment. */
+    g_autoptr(GString) text = g_string_new(json);
+    g_string_replace(text, "<", "\\u003c", 0);
+    g_string_append_printf(markup, "<script id=\"%s\" type=\"application/json\">%s</script>\n", id,
+                           text->str);
+}
+
+void page_append_json(GString *markup, const char *name, const cJSON *data)
+{
+    g_autofree char *id = g_strconcat("part-", name, NULL);
+    append_json(markup, id, data);
+}
+
+void page_append_bytes(GString *markup, const char *name, const void *data, gsize size)
+{
+    g_autofree char *id = g_strconcat("part-", name, NULL);
+    append_deflated(markup, id, data, size);
 }
 
 gboolean page_write(const struct page *page, const char *path, GError **error)
@@ -42,9 +72,8 @@ gboolean page_write(const struct page *page, const char *path, GError **error)
     g_string_append(html, "</title>\n<style>");
     append_bundle(html, page->bundle, "css");
     g_string_append_printf(html, "</style>\n<body>\n%s\n", page->body ? page->body : "");
-    g_string_append(html, "<script id=\"data\" type=\"application/json\">");
-    append_data(html, page->data);
-    g_string_append(html, "</script>\n<script>");
+    append_json(html, "data", page->data);
+    g_string_append(html, "<script>");
     append_bundle(html, page->bundle, "js");
     g_string_append(html, "</script>\n</body>\n</html>\n");
     return file_write(path, html->str, html->len, error);

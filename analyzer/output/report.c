@@ -3,9 +3,24 @@
 #include "page.h"
 #include "summary.h"
 
+/* The data of the page's views: see viewer/report/view.ts. A function that has nothing to show
+ * returns NULL, which leaves its view out. */
+static const struct part {
+    const char *name;
+    cJSON *(*make)(const Answers *answers);
+} parts[] = {
+    {"summary", summary_json},
+};
+
 gboolean report_write(const Answers *answers, const char *path, GError **error)
 {
-    g_autoptr(cJSON) data = summary_json(answers);
-    struct page page = {.bundle = "report", .title = answers->totals.command, .data = data};
+    g_autoptr(GString) body = g_string_new(NULL);
+    for (const struct part *part = parts; part < parts + G_N_ELEMENTS(parts); part++) {
+        g_autoptr(cJSON) data = part->make(answers);
+        if (data)
+            page_append_json(body, part->name, data);
+    }
+    g_autoptr(cJSON) data = cJSON_CreateObject();
+    struct page page = {"report", answers->totals.command, body->str, data};
     return page_write(&page, path, error);
 }

@@ -4,9 +4,16 @@ viewer_pages = [
 ]
 
 viewer_sources = files(
+  'report/view.ts',
+  'report/views.ts',
   'shared/base.css',
+  'shared/canvas.ts',
   'shared/dom.ts',
+  'shared/format.ts',
   'shared/page-data.ts',
+  'shared/table.ts',
+  'shared/tooltip.ts',
+  'shared/url-state.ts',
 )
 
 esbuild = find_program('esbuild')

@@ -1,12 +1,83 @@
 // Builds elements. Strings become text nodes, so recorded text is never parsed as markup.
 
+/** `false` and `undefined` are left out, so that `condition && child` can be passed. */
+export type Child = Node | string | false | undefined;
+
+function fill<Made extends Element>(
+  made: Made,
+  attributes: Record<string, string>,
+  children: Child[],
+): Made {
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  for (const child of children) if (child) made.append(child);
+  return made;
+}
+
 export function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   attributes: Record<string, string> = {},
-  ...children: (Node | string)[]
+  ...children: Child[]
 ): HTMLElementTagNameMap[Tag] {
-  const made = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children);
+  return fill(document.createElement(tag), attributes, children);
+}
+
+export function svgElement<Tag extends keyof SVGElementTagNameMap>(
+  tag: Tag,
+  attributes: Record<string, string> = {},
+  ...children: Child[]
+): SVGElementTagNameMap[Tag] {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+export function setChildren(parent: Element, ...children: Child[]): void {
+  parent.replaceChildren();
+  fill(parent, {}, children);
+}
+
+/** `{ class: "link" }` makes it look like a link. */
+export function button(
+  label: Child,
+  onClick: () => void,
+  attributes: Record<string, string> = {},
+): HTMLButtonElement {
+  const made = element("button", { type: "button", ...attributes }, label);
+  made.addEventListener("click", onClick);
   return made;
+}
+
+export function searchBox(
+  label: string,
+  value: string,
+  onInput: (text: string) => void,
+): HTMLInputElement {
+  const box = element("input", { type: "search", placeholder: label, "aria-label": label, value });
+  box.spellcheck = false;
+  box.addEventListener("input", () => onInput(box.value));
+  return box;
+}
+
+/** A titled box. `hint` says in a few words how to read it. */
+export function card(title: string, hint: string, ...children: Child[]): HTMLElement {
+  const heading = element("header", {}, element("h2", {}, title), element("p", {}, hint));
+  return element("section", { class: "card", "aria-label": title }, heading, ...children);
+}
+
+/** A small bar for a table's cell, filled to `fraction` of its width. */
+export function meter(fraction: number, color = "var(--accent)"): HTMLElement {
+  const style = `width:${100 * Math.min(fraction || 0, 1)}%;background:${color}`;
+  return element("span", { class: "meter" }, element("span", { style }));
+}
+
+export function swatch(color: string): HTMLElement {
+  return element("span", { class: "swatch", style: `background:${color}` });
+}
+
+/** Names and their values in two columns. Those with no value are left out. */
+export function facts(pairs: [name: string, value: Child][]): HTMLElement {
+  const known = pairs.filter(([, value]) => value);
+  const cells = known.flatMap(([name, value]) => [
+    element("dt", {}, name),
+    element("dd", {}, value),
+  ]);
+  return element("dl", { class: "facts" }, ...cells);
 }

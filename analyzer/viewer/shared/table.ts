@@ -1,0 +1,126 @@
+// A table that sorts by any column. It holds any number of rows and makes elements for a page of
+// them at a time.
+
+import { type Child, button, element, setChildren } from "./dom";
+import { formatCount } from "./format";
+import { getState, setState } from "./url-state";
+
+export interface Column<Row> {
+  title: string;
+  /** Explains the column when its heading is pointed at. */
+  hint?: string;
+  /** "number" sorts largest first, aligned right. "name" takes the spare width and is cut to it. */
+  kind?: "number" | "name";
+  /** What it sorts by and, without `cell`, what it shows. Without it, the column does not sort. */
+  value?: (row: Row) => number | string;
+  cell?: (row: Row) => Child;
+}
+
+export interface TableOptions<Row> {
+  /** The title of the column to sort by at first. Without it, rows keep their order. */
+  sortBy?: string;
+  /** Keeps the sort order in the address under this key. */
+  stateKey?: string;
+  pageRows?: number;
+  /** Makes rows answer to a click and to Enter. */
+  onPick?: (row: Row) => void;
+  isSelected?: (row: Row) => boolean;
+  emptyText?: string;
+}
+
+const REVERSED = "-";
+
+export class Table<Row> {
+  readonly element = element("div", { class: "table" });
+  private readonly headings: HTMLElement[];
+  private readonly body = element("tbody");
+  private readonly footer = element("p", { class: "table-footer" });
+  private sorted: readonly Row[] = [];
+  /** A column's title, after REVERSED if it was picked twice. */
+  private order: string;
+
+  constructor(
+    private readonly columns: Column<Row>[],
+    private rows: readonly Row[],
+    private readonly options: TableOptions<Row> = {},
+  ) {
+    this.order = (options.stateKey && getState(options.stateKey)) || (options.sortBy ?? "");
+    this.headings = columns.map(({ title, hint, kind, value }) =>
+      element(
+        "th",
+        { scope: "col", class: kind ?? "", ...(hint && { title: hint }) },
+        value ? button(title, () => this.sortBy(title)) : title,
+      ),
+    );
+    const head = element("thead", {}, element("tr", {}, ...this.headings));
+    this.element.append(element("table", {}, head, this.body), this.footer);
+    this.setRows(rows);
+  }
+
+  setRows(rows: readonly Row[]): void {
+    this.rows = rows;
+    this.sorted = this.sort();
+    this.body.replaceChildren();
+    this.showMore();
+  }
+
+  /** Asks `isSelected` again. */
+  markSelected(): void {
+    [...this.body.rows].forEach((line, i) =>
+      line.classList.toggle("selected", this.options.isSelected?.(this.sorted[i]) ?? false),
+    );
+  }
+
+  private sortBy(title: string): void {
+    this.order = this.order === title ? REVERSED + title : title;
+    if (this.options.stateKey) setState(this.options.stateKey, this.order);
+    this.setRows(this.rows);
+  }
+
+  private sort(): readonly Row[] {
+    const at = this.columns.findIndex(({ title }) =>
+      [title, REVERSED + title].includes(this.order),
+    );
+    for (const heading of this.headings) heading.removeAttribute("aria-sort");
+    const column = this.columns[at] as Column<Row> | undefined;
+    if (!column?.value) return this.rows;
+
+    const descending = (column.kind === "number") === (this.order === column.title);
+    this.headings[at].setAttribute("aria-sort", descending ? "descending" : "ascending");
+    const keys = this.rows.map(column.value);
+    const sign = descending ? -1 : 1;
+    return [...keys.keys()]
+      .sort((a, b) => (keys[a] < keys[b] ? -sign : keys[a] > keys[b] ? sign : 0))
+      .map((i) => this.rows[i]);
+  }
+
+  private showMore(): void {
+    const { pageRows = 100, emptyText = "Nothing matches." } = this.options;
+    const before = this.body.rows.length;
+    const shown = Math.min(this.sorted.length, before + Math.max(pageRows, before));
+    for (const row of this.sorted.slice(before, shown)) this.body.append(this.line(row));
+    this.markSelected();
+
+    if (shown === this.sorted.length) return setChildren(this.footer, !shown && emptyText);
+    const count = `${formatCount(shown)} of ${formatCount(this.sorted.length)} rows. `;
+    const more = button("Show more", () => this.showMore(), { class: "link" });
+    setChildren(this.footer, count, more);
+  }
+
+  private line(row: Row): HTMLElement {
+    const line = element("tr");
+    for (const { kind, value, cell } of this.columns) {
+      const made = element("td", { class: kind ?? "" }, cell ? cell(row) : String(value?.(row)));
+      if (kind === "name") made.title = made.textContent;
+      line.append(made);
+    }
+    const { onPick } = this.options;
+    if (!onPick) return line;
+    line.tabIndex = 0;
+    line.addEventListener("click", () => onPick(row));
+    line.addEventListener("keydown", ({ key, target }) => {
+      if (key === "Enter" && target === line) onPick(row);
+    });
+    return line;
+  }
+}

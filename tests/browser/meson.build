@@ -1,0 +1,22 @@
+browser_tests = [
+  'format',
+]
+
+node = find_program('node', required: false)
+if not node.found()
+  warning('Node is missing: the browser tests are left out')
+  subdir_done()
+endif
+
+foreach name : browser_tests
+  test(
+    name,
+    find_program('run'),
+    args: files(name + '.test.ts'),
+    suite: 'browser',
+    protocol: 'tap',
+    env: test_environment,
+    depends: toolprof,
+    timeout: 1200,
+  )
+endforeach
