@@ -1,0 +1,51 @@
+/* Whatever loads as a trace must get through every analysis and output. */
+#include "fuzz.h"
+
+#include "output/processes.h"
+#include "output/report.h"
+#include "output/summary.h"
+
+#include <zstd.h>
+
+#define HEADER_SIZE 12
+/* The reader may try for more memory than this, which libFuzzer would take for a finding. */
+#define LARGEST_BODY (64 << 20)
+
+static void (*const exports[])(const Trace *, GString *) = {
+    processes_export,
+};
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+    return fuzz_mutate_packed(data, size, room, seed, HEADER_SIZE);
+}
+
+static gboolean claims_large_body(const uint8_t *data, size_t size)
+{
+    if (size < HEADER_SIZE)
+        return FALSE;
+    guint64 claimed = ZSTD_getFrameContentSize(data + HEADER_SIZE, size - HEADER_SIZE);
+    return claimed > LARGEST_BODY && claimed < ZSTD_CONTENTSIZE_ERROR;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (claims_large_body(data, size))
+        return 0;
+    g_autoptr(GBytes) bytes = g_bytes_new_static(data, size);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Trace) trace = trace_decode(bytes, &error);
+    g_assert_true(!trace != !error);
+    if (!trace)
+        return 0;
+
+    g_autoptr(Answers) answers = answers_find(trace);
+    summary_print(answers, stdout);
+    cJSON_Delete(summary_json(answers));
+    g_assert_true(report_write(answers, "-", NULL));
+    for (gsize i = 0; i < G_N_ELEMENTS(exports); i++) {
+        g_autoptr(GString) out = g_string_new(NULL);
+        exports[i](trace, out);
+    }
+    return 0;
+}
