@@ -1,6 +1,9 @@
 collector_sources = files(
   'error.c',
   'file.c',
+  'symbols/debug_file.c',
+  'symbols/demangle.c',
+  'symbols/module.c',
   'trace/model.c',
   'trace/read.c',
   'trace/schema.c',
@@ -11,6 +14,9 @@ collector_needs = [
   glib,
   cjson,
   dependency('libzstd'),
+  dependency('libdw'),
+  dependency('zlib'),
+  cc.find_library('iberty'),
 ]
 
 collector = declare_dependency(

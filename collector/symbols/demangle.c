@@ -1,0 +1,27 @@
+#include "toolprof/demangle.h"
+
+#include <glib.h>
+
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+char *demangle(const char *symbol)
+{
+    char *name = cplus_demangle(symbol, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
+    return name ? name : g_strdup(symbol);
+}
+
+char *demangle_function(const char *symbol)
+{
+    static const char *const marks[] = {
+        ".cold", ".constprop", ".isra", ".llvm", ".localalias", ".lto_priv", ".part", ".__uniq",
+    };
+    g_autofree char *original = g_strdup(symbol);
+    for (gsize i = 0; i < G_N_ELEMENTS(marks); i++) {
+        char *mark = g_strrstr(original, marks[i]);
+        const char *rest = mark ? mark + strlen(marks[i]) : NULL;
+        if (mark && mark > original && (!*rest || (*rest == '.' && g_ascii_isdigit(rest[1]))))
+            *mark = '\0';
+    }
+    return demangle(original);
+}
