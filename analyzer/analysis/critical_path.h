@@ -1,0 +1,22 @@
+/* The longest chain of steps that wait for each other: no number of cores builds faster. */
+#pragma once
+#include "steps/steps.h"
+
+struct step_timing {
+    gboolean is_critical;
+    gint64 slack_ns; /* How much longer it could take before the critical path grows. */
+    gint64 ready_ns; /* When, in the recorded run, all that it is known to need was there. */
+    gint64 share_ns; /* Of the wall time, every instant divided among the steps then running. */
+    gint64 chain_ns; /* The longest chain from its start to the end of the build. */
+};
+
+struct critical_path {
+    GArray *steps;               /* guint32, in order of start */
+    gint64 length_ns;            /* With `between_ns`. */
+    gint64 between_ns;           /* What schedulers and scripts themselves add to it. */
+    gint64 unshared_ns;          /* Wall time in which no step ran. */
+    struct step_timing *timings; /* By step. */
+};
+
+void critical_path_find(const Steps *steps, struct critical_path *path);
+void critical_path_clear(struct critical_path *path);

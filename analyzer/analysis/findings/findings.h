@@ -1,0 +1,18 @@
+/* What is wrong with a build, what that costs and what to do about it. */
+#pragma once
+#include "analysis/steps/steps.h"
+
+struct finding {
+    const char *id;          /* Of its rule: "long-pole". */
+    char *message;           /* What was seen, with its figures. Sentences with full stops. */
+    char *fix;               /* What to do, for the build system in use. */
+    gint64 saving_ns;        /* Of wall time; always an estimate. */
+    const char *assumption;  /* What the estimate rests on: "if links took a third of the time". */
+    GArray *steps;           /* guint32: the evidence, the weightiest first. May be empty. */
+    gint64 start_ns, end_ns; /* The part of the build that it is about. */
+};
+
+struct answers;
+
+/* struct finding *, largest saving first. Reads every other answer, so it is found last. */
+GPtrArray *findings_find(const struct answers *answers);

@@ -1,0 +1,15 @@
+/* What touching each header would rebuild. */
+#pragma once
+#include "steps/steps.h"
+
+struct header {
+    guint32 file;          /* A row of the trace's files. */
+    gboolean is_system;    /* It came with the system or the toolchain. */
+    guint32 includers;     /* The steps that read it, configure aside. */
+    guint32 rebuilt_steps; /* Those, and all that use their outputs in turn. */
+    gint64 rebuild_ns;     /* The CPU time of the rebuilt steps. */
+    gint64 parse_ns;       /* From the compilers' own timings, or TRACE_UNKNOWN. */
+};
+
+/* struct header: the project's first, then by rebuild time, longest first. */
+GArray *headers_find(const Steps *steps);

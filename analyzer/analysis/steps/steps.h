@@ -1,0 +1,104 @@
+/* A build as people think of it: steps, and what each had to wait for.
+ *
+ * A step is one command that a scheduler or a script started, with everything below it, down to a
+ * nested scheduler. The rows of schedulers and scripts themselves belong to no step. */
+#pragma once
+#include "toolprof/trace.h"
+
+#define NO_STEP G_MAXUINT32
+
+enum step_kind {
+    STEP_CONFIGURE,
+    STEP_COMPILE,
+    STEP_LINK,
+    STEP_ARCHIVE,
+    STEP_GENERATE,
+    STEP_TEST,
+    STEP_OTHER,
+    STEP_KINDS,
+};
+
+struct step {
+    /* Its main output, relative to the build's folder if below it; else a label of its command. */
+    const char *name;
+    const char *output; /* The absolute path of its main output, or NULL. */
+    enum step_kind kind;
+    gboolean failed;
+    guint32 row;              /* The command as it was started, often a shell. */
+    guint32 tool_row;         /* The command that does the work: the `cc` in sh -c 'cc ...'. */
+    guint32 task;             /* Its place in the plan. */
+    struct trace_range rows;  /* In Steps.rows; the first is `row`. */
+    struct trace_range edges; /* In Steps.edges: those that lead to it. */
+    gint64 start_ns, end_ns;
+    gint64 cpu_ns;
+    gint64 core_wait_ns; /* How much shorter it would have been with a core always free. */
+    gint64 memory_bytes; /* The most that the peaks of its live processes added up to. */
+};
+
+enum edge_kind {
+    EDGE_FILE,  /* `to` read or ran a file that `from` wrote. */
+    EDGE_ORDER, /* A script, a recipe or a nested scheduler put them in this order. */
+    EDGE_WAIT,  /* `to` waited for `from` although a job slot was free; no file says why. */
+    EDGE_KINDS,
+};
+
+/* There is at most one between two steps, and `from` is less than `to`. */
+struct step_edge {
+    guint32 from, to;
+    enum edge_kind kind;
+    const char *path; /* For EDGE_FILE, the file that was finished last; otherwise NULL. */
+    gint64 time_ns;   /* When that file was finished, or else when `from` ended. */
+};
+
+typedef struct steps {
+    const Trace *trace; /* Borrowed. */
+    const char *folder; /* Where the build was started; NULL if unknown. */
+    gboolean has_files; /* Without file events, edges come from command lines and timing alone. */
+    /* The job slots of the scheduler that ran longest. With no limit or no scheduler, the most
+     * steps that ran at once. */
+    guint32 jobs;
+
+    GArray *steps;        /* struct step, in order of start */
+    GArray *edges;        /* struct step_edge, in order of `to` */
+    guint32 *rows;        /* Rows of the trace, grouped by step, in order of start within each. */
+    guint32 *step_of_row; /* NO_STEP for schedulers and scripts. */
+
+    struct plan *plan; /* What a replay needs; see plan.h. */
+    GStringChunk *text;
+} Steps;
+
+Steps *steps_find(const Trace *trace);
+void steps_free(Steps *steps);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Steps, steps_free)
+
+const char *step_kind_name(enum step_kind kind); /* "compile" */
+const char *edge_kind_name(enum edge_kind kind); /* "file" */
+
+/* The end of `path` that follows the build's folder, or all of it if it lies elsewhere. */
+const char *steps_relative_path(const Steps *steps, const char *path);
+
+static inline guint32 steps_count(const Steps *steps)
+{
+    return steps->steps->len;
+}
+
+static inline const struct step *steps_at(const Steps *steps, guint32 index)
+{
+    return &g_array_index(steps->steps, struct step, index);
+}
+
+static inline const struct step_edge *steps_edge(const Steps *steps, guint32 index)
+{
+    return &g_array_index(steps->edges, struct step_edge, index);
+}
+
+/* The row of a step's `nth` process. */
+static inline guint32 steps_row(const Steps *steps, const struct step *step, guint32 nth)
+{
+    return steps->rows[step->rows.first + nth];
+}
+
+static inline gint64 step_duration_ns(const struct step *step)
+{
+    return step->end_ns - step->start_ns;
+}
