@@ -7,6 +7,7 @@ analyzer_sources = files(
   'analysis/tools.c',
   'analysis/totals.c',
   'commands/export.c',
+  'commands/redact_option.c',
   'commands/summary.c',
   'commands/table.c',
   'output/json.c',

@@ -6,6 +6,7 @@ collector_sources = files(
   'symbols/module.c',
   'trace/model.c',
   'trace/read.c',
+  'trace/redact.c',
   'trace/schema.c',
   'trace/write.c',
 )

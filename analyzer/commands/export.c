@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include "output/processes.h"
+#include "redact_option.h"
 #include "toolprof/file.h"
 
 static char *format_name;
@@ -10,6 +11,7 @@ static const GOptionEntry options[] = {
     {"format", 'f', 0, G_OPTION_ARG_FILENAME, &format_name, "What to write; see below", "FORMAT"},
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path, "Write to FILE, not standard output",
      "FILE"},
+    REDACT_OPTION,
     {0},
 };
 
@@ -40,6 +42,7 @@ static int run(char **operands, GError **error)
     g_autoptr(Trace) trace = trace_load(operands[0] ? operands[0] : TRACE_DEFAULT_PATH, error);
     if (!trace)
         return EXIT_FAILURE;
+    redact_option_apply(trace);
     g_autoptr(GString) out = g_string_new(NULL);
     format->write(trace, out);
     return command_status(file_write(output_path ? output_path : "-", out->str, out->len, error));
