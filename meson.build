@@ -20,6 +20,7 @@ glib = dependency('gio-2.0', version: '>=2.74', include_type: 'system')
 cjson = dependency('libcjson', include_type: 'system')
 libm = cc.find_library('m')
 
+subdir('preload')
 subdir('collector')
 subdir('analyzer')
 

@@ -1,0 +1,149 @@
+/* The log format, which the shim writes and the collector reads. docs/formats.md describes it.
+ *
+ * A log is a sequence of zstd frames. Each holds one batch: a log_batch, then whole records. A
+ * record is a log_record, the body that its type names, any text (strings that end in NUL) and
+ * zeros up to a multiple of 8 bytes. Readers skip types that they do not know. */
+#pragma once
+#include <stdint.h>
+
+#define LOG_MAGIC "TPLG"
+#define LOG_VERSION 1
+
+/* FOLDER/toolprof.pid_PID.NAMESPACE.zst */
+#define LOG_NAME_PREFIX "toolprof.pid_"
+#define LOG_NAME_SUFFIX ".zst"
+/* The default folder is this and the user id, in the temporary directory. */
+#define LOG_FOLDER_PREFIX "toolprof-"
+/* A folder that `record` made for one build. Once that is gone, the shim does not make it again. */
+#define LOG_RUN_PREFIX "toolprof-run-"
+
+#define SHIM_STEM "libtoolprof"
+#define SHIM_NAME SHIM_STEM ".so"
+#define LAUNCHER_NAME "toolprof-launch"
+
+#define LOG_BATCH_MAX 65536 /* Bytes, uncompressed. */
+#define LOG_RECORD_MAX 20480
+#define LOG_UNKNOWN (-1)
+
+/* A fork that starts no child and uses less CPU time than this only goes on to exec. */
+#define LOG_BRIEF_FORK_NS 50000000
+
+struct log_identity {
+    int32_t pid;
+    uint32_t pid_namespace; /* Its inode number; 0 without /proc. */
+};
+
+enum log_batch_flag {
+    /* The writer came from vfork or clone, unknown to the shim, so no LOG_FORK introduces it. */
+    LOG_BATCH_BORROWED = 1 << 0,
+    LOG_BATCH_FILES = 1 << 1, /* File events are being recorded. */
+};
+
+struct log_batch {
+    char magic[4];
+    uint16_t version;
+    uint16_t flags;
+    struct log_identity self, parent;
+};
+
+struct log_record {
+    uint32_t size; /* With this header and the padding. */
+    uint16_t type;
+    uint16_t flags;
+    int64_t time_ns; /* CLOCK_MONOTONIC. Records of one event share it and stay in order. */
+};
+
+enum log_type {
+    LOG_START = 1,       /* log_start; execfn, exe, cwd, host name, boot id. Arguments follow. */
+    LOG_FORK = 2,        /* No body. This process began as a copy of its parent. */
+    LOG_ARGUMENTS = 3,   /* log_arguments; a piece of the list of the record before. */
+    LOG_EXEC = 4,        /* log_usage; file, exe, cwd. About to exec. Arguments follow. */
+    LOG_EXEC_FAILED = 5, /* No body. */
+    LOG_END = 6,         /* log_end. */
+    LOG_CHILD = 7,       /* log_child. Made a child by fork or clone. */
+    LOG_SPAWN = 8,       /* log_child; file, exe, cwd. Arguments follow. */
+    LOG_REAP = 9,        /* log_reap. */
+    LOG_SHELL = 10,      /* log_shell; cwd. system or popen is called. Arguments follow. */
+    LOG_SHELL_END = 11,  /* log_reap, with the LOG_SHELL's token as `child`. */
+    LOG_ANCESTOR = 12,   /* log_ancestor; name, exe, cwd. Has no log. Arguments follow. */
+    LOG_FOLDER = 13,     /* log_folder; its real path. */
+    LOG_OPEN = 14,       /* log_open; name. */
+    LOG_CLOSE = 15,      /* log_close. The last descriptor of a written file was closed. */
+    LOG_RENAME = 16,     /* log_rename; old name, new name. */
+    LOG_DELETE = 17,     /* log_folder; name. */
+};
+
+enum log_flag {
+    LOG_UNOBSERVABLE = 1 << 0, /* EXEC, SPAWN: the shim will not run in that program. */
+    LOG_LAUNCHER = 1 << 1,     /* START: this is LAUNCHER_NAME, no part of the build. */
+    LOG_READ = 1 << 2,         /* OPEN */
+    LOG_WRITE = 1 << 3,        /* OPEN */
+    LOG_INHERITED = 1 << 4,    /* OPEN: it was a standard stream when the program started. */
+    LOG_FOR_CHILD = 1 << 5,    /* OPEN: a file action of the LOG_SPAWN before. */
+    LOG_DIRECTORY = 1 << 6,    /* RENAME */
+};
+
+/* CPU time and core waits count from the start of the process, across execs. */
+struct log_usage {
+    int64_t user_ns, sys_ns;
+    int64_t children_user_ns, children_sys_ns; /* Of those that it has waited for. */
+    int64_t core_wait_ns;                      /* Or LOG_UNKNOWN. */
+    int64_t peak_bytes;                        /* Of this program alone, or LOG_UNKNOWN. */
+    int64_t inherited_peak_bytes;              /* ru_maxrss, which outlives an exec. */
+    uint32_t failed_opens, lost_events;        /* In this program. */
+};
+
+struct log_start {
+    struct log_usage usage;
+    int64_t realtime_ns; /* The Unix time that goes with the record's time. */
+    uint32_t cores;      /* In its affinity mask. */
+    uint32_t unused;
+};
+
+struct log_arguments {
+    uint64_t size; /* Joined, the pieces are strings that end in NUL. */
+};
+
+struct log_end {
+    struct log_usage usage;
+    int64_t exit_code; /* Or LOG_UNKNOWN. */
+};
+
+struct log_child {
+    int64_t pid;
+    int64_t inherited_peak_bytes;
+};
+
+struct log_reap {
+    int64_t child;
+    int64_t status;          /* As from wait(), or LOG_UNKNOWN. */
+    int64_t user_ns, sys_ns; /* With its descendants, or LOG_UNKNOWN. */
+    int64_t peak_bytes;      /* Its ru_maxrss, or LOG_UNKNOWN. */
+};
+
+struct log_shell {
+    int64_t token; /* Pairs it with its end. */
+};
+
+struct log_ancestor {
+    int32_t pid, parent_pid;
+    int64_t start_ns;
+};
+
+/* A file is a name in a folder. A folder's key is unique in its log. */
+struct log_folder {
+    uint64_t key;
+};
+
+struct log_open {
+    uint64_t folder;
+    uint64_t handle; /* Pairs a write with its LOG_CLOSE; 0 if none will come. */
+};
+
+struct log_close {
+    uint64_t handle;
+};
+
+struct log_rename {
+    uint64_t old_folder, new_folder;
+};

@@ -1,0 +1,50 @@
+/* What is particular to x86-64. */
+#pragma once
+#include <elf.h>
+#include <stddef.h>
+
+#ifndef __x86_64__
+#error "the shim has been ported to x86-64 only"
+#endif
+
+#define ARCH_MACHINE EM_X86_64
+#define ARCH_COMPAT_MACHINE EM_386 /* The 32-bit programs that also run here. */
+#define ARCH_PAGE_SIZE 4096UL
+#define ARCH_VDSO_CLOCK "__vdso_clock_gettime"
+
+/* Returns -errno on failure. */
+static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long r10 __asm__("r10") = d;
+    register long r8 __asm__("r8") = e;
+    register long r9 __asm__("r9") = f;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+static inline void arch_copy(void *to, const void *from, size_t size)
+{
+    __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
+}
+
+static inline void arch_fill(void *to, int byte, size_t size)
+{
+    __asm__ volatile("rep stosb" : "+D"(to), "+c"(size) : "a"(byte) : "memory");
+}
+
+/* Calls function(argument) on the stack that ends at `top`, which is aligned to 16 bytes. */
+static inline void arch_call_on_stack(void (*function)(void *), void *argument, void *top)
+{
+    __asm__ volatile("mov %%rsp, %%rbx\n\t"
+                     "mov %2, %%rsp\n\t"
+                     "call *%1\n\t"
+                     "mov %%rbx, %%rsp"
+                     : "+D"(argument), "+S"(function), "+d"(top)
+                     :
+                     : "rax", "rbx", "rcx", "r8", "r9", "r10", "r11", "xmm0", "xmm1", "xmm2",
+                       "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11",
+                       "xmm12", "xmm13", "xmm14", "xmm15", "memory", "cc");
+}

@@ -1,0 +1,55 @@
+#include "compress.h"
+
+#include "sys.h"
+
+#include "toolprof/log.h"
+
+#include <signal.h>
+
+#define ZSTD_STATIC_LINKING_ONLY
+#include <zstd.h>
+
+#define LEVEL 1
+
+/* Mapped on first use; only the pages that get touched cost memory. */
+struct workshop {
+    _Alignas(16) char stack[64 * 1024];
+    char frame[ZSTD_COMPRESSBOUND(LOG_BATCH_MAX)];
+    _Alignas(64) char context[512 * 1024];
+};
+
+struct job {
+    const void *data;
+    size_t size, frame_size;
+};
+
+static struct workshop *workshop;
+
+static void run_job(void *argument)
+{
+    static ZSTD_CCtx *context;
+    struct job *job = argument;
+    if (!context)
+        context = ZSTD_initStaticCCtx(workshop->context, sizeof workshop->context);
+    size_t size = ZSTD_compressCCtx(context, workshop->frame, sizeof workshop->frame, job->data,
+                                    job->size, LEVEL);
+    job->frame_size = ZSTD_isError(size) ? 0 : size;
+}
+
+bool compress_frame(const void *data, size_t size, struct iovec *frame)
+{
+    if (!workshop)
+        workshop = sys_map(sizeof *workshop);
+    if (!workshop)
+        return false;
+
+    /* No handler of the host may run on a stack that it does not know. */
+    uint64_t all = UINT64_MAX, before = 0;
+    struct job job = {data, size, 0};
+    SYS(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
+    arch_call_on_stack(run_job, &job, workshop->stack + sizeof workshop->stack);
+    SYS(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof all);
+    if (job.frame_size)
+        *frame = (struct iovec){workshop->frame, job.frame_size};
+    return job.frame_size;
+}

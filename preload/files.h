@@ -1,0 +1,25 @@
+/* File events. Call these after the real call, and with paths only if it succeeded. Each `folder`
+ * is a descriptor or AT_FDCWD, as in openat. */
+#pragma once
+#include "writer.h"
+
+/* `fd` is negative if the open failed, which is only counted. Returns `fd`. */
+int files_opened(int fd, int folder, const char *path, int flags);
+void files_renamed(int old_folder, const char *old_path, int new_folder, const char *new_path);
+/* A link reads its source, if there is one, and writes its name. */
+void files_linked(int old_folder, const char *old_path, int new_folder, const char *new_path);
+void files_symlinked(int folder, const char *path);
+void files_deleted(int folder, const char *path);
+
+/* A written file is finished when its last descriptor is closed. */
+void files_closed(int fd);
+void files_duplicated(int fd, int copy);
+
+void files_opened_for_child(struct writer *writer, int folder, const char *path, int flags);
+
+/* Records the files behind the standard streams. */
+void files_start(struct writer *writer);
+void files_after_fork(void);
+
+/* Paths may now lead elsewhere than they did. */
+void files_forget_paths(void);

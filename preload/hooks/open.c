@@ -1,0 +1,114 @@
+/* Every way to open a file by name. The C library's own opens pass by these hooks, so each of its
+ * entry points needs one. */
+#include "files.h"
+#include "real.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* What _FORTIFY_SOURCE calls. */
+int __open_2(const char *path, int flags);
+int __open64_2(const char *path, int flags);
+int __openat_2(int folder, const char *path, int flags);
+int __openat64_2(int folder, const char *path, int flags);
+
+#define MODE_AFTER(flags)                                                                          \
+    ({                                                                                             \
+        va_list rest;                                                                              \
+        va_start(rest, flags);                                                                     \
+        mode_t mode = __OPEN_NEEDS_MODE(flags) ? va_arg(rest, mode_t) : 0;                         \
+        va_end(rest);                                                                              \
+        mode;                                                                                      \
+    })
+
+/* musl has the "64" names only as a favour of its loader, which our lookup does not get. */
+#define REAL_64(name, plain) (REAL(name) ? REAL(name) : REAL(plain))
+
+#define OPEN_HOOKS(open_, openat_, creat_, checked_open, checked_openat)                           \
+    SHIM_EXPORT int open_(const char *path, int flags, ...)                                        \
+    {                                                                                              \
+        int fd = REAL_64(open_, open)(path, flags, MODE_AFTER(flags));                             \
+        return files_opened(fd, AT_FDCWD, path, flags);                                            \
+    }                                                                                              \
+    SHIM_EXPORT int openat_(int folder, const char *path, int flags, ...)                          \
+    {                                                                                              \
+        int fd = REAL_64(openat_, openat)(folder, path, flags, MODE_AFTER(flags));                 \
+        return files_opened(fd, folder, path, flags);                                              \
+    }                                                                                              \
+    SHIM_EXPORT int creat_(const char *path, mode_t mode)                                          \
+    {                                                                                              \
+        return files_opened(REAL_64(creat_, creat)(path, mode), AT_FDCWD, path, O_WRONLY);         \
+    }                                                                                              \
+    SHIM_EXPORT int checked_open(const char *path, int flags)                                      \
+    {                                                                                              \
+        return files_opened(REAL(checked_open)(path, flags), AT_FDCWD, path, flags);               \
+    }                                                                                              \
+    SHIM_EXPORT int checked_openat(int folder, const char *path, int flags)                        \
+    {                                                                                              \
+        return files_opened(REAL(checked_openat)(folder, path, flags), folder, path, flags);       \
+    }
+
+OPEN_HOOKS(open, openat, creat, __open_2, __openat_2)
+OPEN_HOOKS(open64, openat64, creat64, __open64_2, __openat64_2)
+
+static int descriptor_of(FILE *stream)
+{
+    int saved_errno = errno;
+    int fd = stream ? REAL(fileno_unlocked)(stream) : -1;
+    errno = saved_errno;
+    return fd;
+}
+
+static FILE *stream_opened(FILE *stream, const char *path, const char *mode)
+{
+    if (!path) /* freopen only changed the mode. */
+        return stream;
+    int flags = 0;
+    if (stream) {
+        flags = mode[0] == 'r' ? O_RDONLY : O_WRONLY;
+        for (const char *letter = mode; *letter && *letter != ','; letter++)
+            if (*letter == '+' && mode[0] != 'w')
+                flags = O_RDWR;
+    }
+    files_opened(descriptor_of(stream), AT_FDCWD, path, flags);
+    return stream;
+}
+
+#define STREAM_HOOKS(fopen_, freopen_)                                                             \
+    SHIM_EXPORT FILE *fopen_(const char *path, const char *mode)                                   \
+    {                                                                                              \
+        return stream_opened(REAL_64(fopen_, fopen)(path, mode), path, mode);                      \
+    }                                                                                              \
+    SHIM_EXPORT FILE *freopen_(const char *path, const char *mode, FILE *stream)                   \
+    {                                                                                              \
+        if (path)                                                                                  \
+            files_closed(descriptor_of(stream));                                                   \
+        return stream_opened(REAL_64(freopen_, freopen)(path, mode, stream), path, mode);          \
+    }
+
+STREAM_HOOKS(fopen, freopen)
+STREAM_HOOKS(fopen64, freopen64)
+
+/* Before the call: after it, another thread may have the descriptor already. */
+SHIM_EXPORT int fclose(FILE *stream)
+{
+    files_closed(descriptor_of(stream));
+    return REAL(fclose)(stream);
+}
+
+#define TEMPORARY_HOOK(name, plain, parameters, arguments)                                         \
+    SHIM_EXPORT int name parameters                                                                \
+    {                                                                                              \
+        return files_opened(REAL_64(name, plain) arguments, AT_FDCWD, pattern, O_WRONLY);          \
+    }
+#define TEMPORARY_HOOKS(name, ...)                                                                 \
+    TEMPORARY_HOOK(name, name, __VA_ARGS__)                                                        \
+    TEMPORARY_HOOK(name##64, name, __VA_ARGS__)
+
+TEMPORARY_HOOKS(mkstemp, (char *pattern), (pattern))
+TEMPORARY_HOOKS(mkostemp, (char *pattern, int flags), (pattern, flags))
+TEMPORARY_HOOKS(mkstemps, (char *pattern, int suffix), (pattern, suffix))
+TEMPORARY_HOOKS(mkostemps, (char *pattern, int suffix, int flags), (pattern, suffix, flags))

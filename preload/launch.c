@@ -1,0 +1,50 @@
+#include "launch.h"
+
+#include "environment.h"
+#include "scratch.h"
+#include "shim.h"
+#include "sys.h"
+
+void launch_prepare(struct launch *launch)
+{
+    launch->real_argv = launch->argv;
+    launch->real_envp = launch->envp;
+    if (!shim_active() || !sys_readable_string(launch->file) || !sys_readable_list(launch->argv) ||
+        !sys_readable_list(launch->envp))
+        return;
+
+    launch->scratch = scratch_take(sizeof(struct target) + environment_room(launch->envp));
+    if (!launch->scratch) {
+        shim.lost_events++;
+        return;
+    }
+    struct target *target = launch->target = (struct target *)launch->scratch->data;
+    target_inspect(target, launch->folder, launch->file, launch->search);
+    launch->real_envp =
+        environment_prepare(launch->envp, target, (char *)(target + 1), &launch->is_observed);
+}
+
+void launch_release(struct launch *launch)
+{
+    scratch_return(launch->scratch);
+}
+
+void launch_record(const struct launch *launch, struct writer *writer, enum log_type type,
+                   const void *body, size_t size, int cwd)
+{
+    const struct target *target = launch->target;
+    const char *exe = target->interpreter[0] ? target->interpreter : target->path;
+    writer_record(writer, type, launch->is_observed ? 0 : LOG_UNOBSERVABLE, body, size);
+    writer_text(writer, target->kind == TARGET_MISSING ? launch->file : target->path);
+
+    /* A program that has the shim gives its real path itself. */
+    int fd = launch->is_observed ? -1 : sys_open(launch->folder, exe, O_PATH);
+    if (fd >= 0) {
+        writer_descriptor_path(writer, fd);
+        sys_close(fd);
+    } else {
+        writer_text(writer, exe[0] == '/' ? exe : "");
+    }
+    writer_descriptor_path(writer, cwd);
+    writer_arguments(writer, launch->argv);
+}

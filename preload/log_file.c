@@ -1,0 +1,93 @@
+#include "log_file.h"
+
+#include "compress.h"
+#include "settings.h"
+#include "sys.h"
+#include "text.h"
+
+#include <errno.h>
+#include <sys/resource.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+/* Below this, waking the compressor costs more than writing the bytes. */
+#define SMALLEST_COMPRESSED 16384
+
+/* A zstd frame of one raw block, up to the block's data (RFC 8878, 3.1.1). */
+struct __attribute__((packed)) raw_frame {
+    uint32_t magic;
+    uint8_t descriptor; /* A single segment, with a size of four bytes. */
+    uint32_t size;
+    uint8_t block[3]; /* Its size, its type (0, raw) and a bit for the last block. */
+};
+
+static bool build_path(char *out, struct log_identity process)
+{
+    struct text path = text_in(out, LOG_PATH_MAX);
+    text_add(&path, setting(SETTING_FOLDER));
+    text_add(&path, "/" LOG_NAME_PREFIX);
+    text_add_number(&path, (uint64_t)process.pid);
+    text_add(&path, ".");
+    text_add_number(&path, process.pid_namespace);
+    text_add(&path, LOG_NAME_SUFFIX);
+    return !path.overflowed;
+}
+
+bool log_file_exists(struct log_identity process)
+{
+    static char path[LOG_PATH_MAX]; /* Used only while the shim starts. */
+    return build_path(path, process) && SYS(SYS_faccessat, AT_FDCWD, path, F_OK) == 0;
+}
+
+bool log_file_prepare_folder(void)
+{
+    const char *folder = setting(SETTING_FOLDER);
+    struct stat status;
+    if (!sys_stat(AT_FDCWD, folder, &status, AT_SYMLINK_NOFOLLOW)) {
+        if (text_after(text_base_name(folder), LOG_RUN_PREFIX))
+            return false;
+        SYS(SYS_mkdirat, AT_FDCWD, folder, 0700);
+        if (!sys_stat(AT_FDCWD, folder, &status, AT_SYMLINK_NOFOLLOW))
+            return false;
+    }
+    return S_ISDIR(status.st_mode) && status.st_uid == SYS(SYS_geteuid);
+}
+
+/* Writing past RLIMIT_FSIZE would kill the host with SIGXFSZ. Other threads may be appending too,
+ * so the margin is for more than this write. */
+static bool fits_size_limit(int fd)
+{
+    struct rlimit limit = {0};
+    SYS(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+    if (limit.rlim_cur == RLIM_INFINITY)
+        return true;
+    struct stat status;
+    return sys_stat(fd, "", &status, AT_EMPTY_PATH) &&
+           (rlim_t)status.st_size + 8UL * LOG_BATCH_MAX <= limit.rlim_cur;
+}
+
+static bool write_frame(int fd, const void *batch, size_t size, bool may_compress)
+{
+    uint32_t block = (uint32_t)size << 3 | 1;
+    struct raw_frame header = {
+        0xFD2FB528, 0xA0, (uint32_t)size, {block & 0xff, block >> 8 & 0xff, block >> 16}};
+    struct iovec parts[2] = {{&header, sizeof header}, {(void *)batch, size}};
+    if (may_compress && size >= SMALLEST_COMPRESSED && compress_frame(batch, size, &parts[0]))
+        parts[1].iov_len = 0;
+    return SYS(SYS_writev, fd, parts, 2) == (long)(parts[0].iov_len + parts[1].iov_len);
+}
+
+enum log_file_result log_file_append(struct log_buffer *buffer, bool may_compress)
+{
+    if (!build_path(buffer->path, buffer->batch.self))
+        return LOG_FILE_FAILED;
+    int fd =
+        sys_open(AT_FDCWD, buffer->path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK);
+    if (fd < 0)
+        return fd == -EMFILE || fd == -ENFILE ? LOG_FILE_BUSY : LOG_FILE_FAILED;
+    bool written =
+        fits_size_limit(fd) &&
+        write_frame(fd, &buffer->batch, sizeof buffer->batch + buffer->size, may_compress);
+    sys_close(fd);
+    return written ? LOG_FILE_WRITTEN : LOG_FILE_FAILED;
+}

@@ -1,0 +1,33 @@
+/* The log on disk. It is opened for each write, since hosts close descriptors that are not theirs.
+ */
+#pragma once
+#include "toolprof/log.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define LOG_PATH_MAX 1024
+
+struct log_buffer {
+    atomic_size_t size; /* Of the finished records. */
+    uint32_t count;
+    char path[LOG_PATH_MAX]; /* Room for log_file_append() to work in. */
+    struct log_batch batch;
+    char records[LOG_BATCH_MAX - sizeof(struct log_batch)];
+};
+
+enum log_file_result {
+    LOG_FILE_WRITTEN,
+    LOG_FILE_BUSY,   /* No descriptor was free; a later try may work. */
+    LOG_FILE_FAILED, /* Write no more: the log may end in a torn frame. */
+};
+
+/* Makes the folder if need be. False if it is a link, someone else's or not to be had. */
+bool log_file_prepare_folder(void);
+
+bool log_file_exists(struct log_identity process);
+
+/* Appends the batch and its records, as one frame in one write, to the log of batch.self. Only one
+ * caller at a time may set `may_compress`. */
+enum log_file_result log_file_append(struct log_buffer *buffer, bool may_compress);

@@ -1,0 +1,95 @@
+# These run inside other people's programs, so they are never sanitized or instrumented.
+as_guest = ['b_sanitize=none', 'b_coverage=false', 'b_pgo=off', 'b_lto=false']
+
+shim_sources = files(
+  'ancestors.c',
+  'compress.c',
+  'environment.c',
+  'files.c',
+  'hooks/descriptors.c',
+  'hooks/exec.c',
+  'hooks/exit.c',
+  'hooks/fork.c',
+  'hooks/names.c',
+  'hooks/open.c',
+  'hooks/shell.c',
+  'hooks/spawn.c',
+  'hooks/wait.c',
+  'launch.c',
+  'log_file.c',
+  'real.c',
+  'reap.c',
+  'runtime.c',
+  'scratch.c',
+  'self.c',
+  'settings.c',
+  'shim.c',
+  'sys.c',
+  'target.c',
+  'text.c',
+  'writer.c',
+)
+
+shim = shared_library(
+  'toolprof',
+  shim_sources,
+  include_directories: shared_include,
+  dependencies: cc.find_library('zstd', static: true),
+  c_args: [
+    # Checked functions are imports that musl lacks; with the other, `open` would mean `open64`.
+    '-U_FORTIFY_SOURCE',
+    '-U_FILE_OFFSET_BITS',
+    '-fno-stack-protector',
+    # Keeps runtime.c's loops from becoming calls to themselves.
+    '-fno-builtin',
+    # The C library's headers promise pointers that real callers leave NULL.
+    '-fno-delete-null-pointer-checks',
+    '-fno-strict-aliasing',
+    '-ffunction-sections',
+    '-fdata-sections',
+  ],
+  link_args: [
+    '-Wl,--exclude-libs,ALL',
+    '-Wl,--gc-sections',
+    # Lazy binding needs kilobytes of stack.
+    '-Wl,-z,now',
+    # Each mapping costs every process a few microseconds.
+    '-Wl,-z,noseparate-code',
+    '-nostartfiles',
+  ],
+  gnu_symbol_visibility: 'hidden',
+  # Frames must be small even in a debug build.
+  override_options: as_guest + ['optimization=2'],
+  install: true,
+  install_dir: shim_dir,
+)
+
+launcher = executable(
+  'toolprof-launch',
+  'launcher.c',
+  override_options: as_guest,
+  install: true,
+  install_dir: shim_dir,
+)
+
+# One file for each value that a loader may give to $PLATFORM; see environment.c.
+guests = [shim, launcher]
+foreach platform : ['i586', 'i686']
+  guests += custom_target(
+    input: 'stub.c',
+    output: 'libtoolprof-' + platform + '.so',
+    command: [cc.cmd_array(), '-m32', '-shared', '-nostdlib', '@INPUT@', '-o', '@OUTPUT@'],
+    install: true,
+    install_dir: shim_dir,
+  )
+endforeach
+foreach platform : ['x86_64', 'haswell', 'xeon_phi']
+  name = 'libtoolprof-' + platform + '.so'
+  guests += custom_target(
+    output: name,
+    command: [find_program('ln'), '-sf', 'libtoolprof.so', '@OUTPUT@'],
+    depends: shim,
+    build_by_default: true,
+  )
+  install_symlink(name, pointing_to: 'libtoolprof.so', install_dir: shim_dir)
+endforeach

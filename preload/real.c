@@ -1,0 +1,123 @@
+/* dlsym takes a lock, may allocate, clears dlerror and needs kilobytes of stack, so a hook cannot
+ * call it, and calling it for every hook at start would slow each process. Instead, a hook looks
+ * its function up on first use, in the loader's list of objects. */
+#include "real.h"
+
+#include "text.h"
+
+#include <link.h>
+
+#define VERSION_HIDDEN 0x8000
+
+#pragma weak _r_debug
+extern struct r_debug *_dl_debug_addr __attribute__((weak)); /* musl's name for the same. */
+
+struct symbols {
+    const ElfW(Sym) * table;
+    const char *names;
+    const ElfW(Half) * versions;
+    const uint32_t *gnu_hash, *old_hash;
+};
+
+static struct symbols symbols_of(const struct link_map *object)
+{
+    struct symbols symbols = {0};
+    for (const ElfW(Dyn) *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+        /* glibc relocates these entries where it can write them; musl never does. */
+        ElfW(Addr) value = entry->d_un.d_ptr;
+        const void *address = (void *)(value < object->l_addr ? value + object->l_addr : value);
+        if (entry->d_tag == DT_SYMTAB)
+            symbols.table = address;
+        else if (entry->d_tag == DT_STRTAB)
+            symbols.names = address;
+        else if (entry->d_tag == DT_VERSYM)
+            symbols.versions = address;
+        else if (entry->d_tag == DT_GNU_HASH)
+            symbols.gnu_hash = address;
+        else if (entry->d_tag == DT_HASH)
+            symbols.old_hash = address;
+    }
+    return symbols;
+}
+
+static bool defines(const struct symbols *symbols, uint32_t index, const char *name)
+{
+    const ElfW(Sym) *symbol = &symbols->table[index];
+    return symbol->st_shndx != SHN_UNDEF &&
+           !(symbols->versions && (symbols->versions[index] & VERSION_HIDDEN)) &&
+           text_equal(symbols->names + symbol->st_name, name);
+}
+
+static uint32_t search_gnu_hash(const struct symbols *symbols, const char *name)
+{
+    uint32_t hash = 5381;
+    for (const char *byte = name; *byte; byte++)
+        hash = hash * 33 + (unsigned char)*byte;
+
+    const uint32_t *header = symbols->gnu_hash;
+    uint32_t bucket_count = header[0], first_hashed = header[1], filter_words = header[2];
+    const uint32_t *buckets = header + 4 + filter_words * (sizeof(ElfW(Addr)) / sizeof *header);
+    const uint32_t *chain = buckets + bucket_count;
+    for (uint32_t index = buckets[hash % bucket_count]; index; index++) {
+        uint32_t entry = chain[index - first_hashed];
+        if ((entry | 1) == (hash | 1) && defines(symbols, index, name))
+            return index;
+        if (entry & 1)
+            break;
+    }
+    return 0;
+}
+
+/* Objects with only the old kind of hash table are rare enough to search from end to end. */
+static uint32_t search_all(const struct symbols *symbols, const char *name)
+{
+    for (uint32_t index = 1; symbols->old_hash && index < symbols->old_hash[1]; index++)
+        if (defines(symbols, index, name))
+            return index;
+    return 0;
+}
+
+static void *find_from(const struct link_map *object, const char *name)
+{
+    for (; object; object = object->l_next) {
+        struct symbols symbols = symbols_of(object);
+        if (!symbols.table || !symbols.names)
+            continue;
+        uint32_t index =
+            symbols.gnu_hash ? search_gnu_hash(&symbols, name) : search_all(&symbols, name);
+        if (!index)
+            continue;
+        void *address = (void *)(object->l_addr + symbols.table[index].st_value);
+        bool is_chosen_at_run_time = ELF64_ST_TYPE(symbols.table[index].st_info) == STT_GNU_IFUNC;
+        return is_chosen_at_run_time ? ((void *(*)(void))address)() : address;
+    }
+    return NULL;
+}
+
+static const struct link_map *first_object(void)
+{
+    return (&_dl_debug_addr ? _dl_debug_addr : &_r_debug)->r_map;
+}
+
+static const struct link_map *own_object(void)
+{
+    const struct link_map *object = first_object();
+    while (object->l_ld != _DYNAMIC)
+        object = object->l_next;
+    return object;
+}
+
+void *real_find_next(const char *name)
+{
+    return find_from(own_object()->l_next, name);
+}
+
+void *real_find_anywhere(const char *name)
+{
+    return find_from(first_object(), name);
+}
+
+const char *real_shim_path(void)
+{
+    return own_object()->l_name;
+}

@@ -1,0 +1,107 @@
+#include "settings.h"
+
+#include "real.h"
+#include "sys.h"
+#include "text.h"
+
+#include "toolprof/log.h"
+
+#include <limits.h>
+
+const char *const setting_names[SETTINGS] = {
+    [SETTING_LEVEL] = "TOOLPROF",       [SETTING_FOLDER] = "TOOLPROF_DIR",
+    [SETTING_FILES] = "TOOLPROF_FILES", [SETTING_SAMPLE] = "TOOLPROF_SAMPLE",
+    [SETTING_HZ] = "TOOLPROF_HZ",       [SETTING_COMPILER_TRACES] = "TOOLPROF_COMPILER_TRACES",
+};
+
+static const char *values[SETTINGS];
+static const char *shim_folder;
+static char storage[2 * PATH_MAX];
+
+const char *settings_variable(char *const *environment, const char *name)
+{
+    for (; environment && *environment; environment++) {
+        const char *rest = text_after(*environment, name);
+        if (rest && *rest == '=')
+            return rest + 1;
+    }
+    return NULL;
+}
+
+static const char *filled_variable(char *const *environment, const char *name)
+{
+    const char *value = settings_variable(environment, name);
+    return value && *value ? value : NULL;
+}
+
+bool settings_level_records(const char *level)
+{
+    return level && text_take_number(&level) > 0;
+}
+
+static void add_absolute(struct text *text, const char *path, size_t length)
+{
+    if (path[0] != '/') {
+        size_t added =
+            sys_descriptor_path(AT_FDCWD, text->data + text->length, text->room - text->length);
+        text->length += added;
+        text->overflowed |= !added;
+        text_add(text, "/");
+    }
+    text_add_bytes(text, path, length);
+}
+
+static void add_log_folder(struct text *text, char *const *environment)
+{
+    const char *chosen = filled_variable(environment, setting_names[SETTING_FOLDER]);
+    const char *temporary = filled_variable(environment, "TMPDIR");
+    const char *path = chosen ? chosen : temporary ? temporary : "/tmp";
+
+    /* A final slash would make a link pass for the folder that it leads to. */
+    size_t length = strlen(path);
+    while (length > 1 && (path[length - 1] == '/' || memcmp(path + length - 2, "/.", 2) == 0))
+        length--;
+    add_absolute(text, path, length);
+    if (!chosen) {
+        text_add(text, "/" LOG_FOLDER_PREFIX);
+        text_add_number(text, (uint64_t)SYS(SYS_geteuid));
+    }
+}
+
+bool settings_read(char *const *environment)
+{
+    const char *level = filled_variable(environment, setting_names[SETTING_LEVEL]);
+    if (!level)
+        level = filled_variable(environment, "EMPROFILE");
+    if (!settings_level_records(level))
+        return false;
+
+    struct text text = text_in(storage, sizeof storage);
+    for (int which = 0; which < SETTINGS; which++) {
+        const char *start = text.data + text.length;
+        const char *value =
+            which == SETTING_LEVEL ? level : filled_variable(environment, setting_names[which]);
+        if (which == SETTING_FOLDER)
+            add_log_folder(&text, environment);
+        else if (value)
+            text_add(&text, value);
+        else
+            continue;
+        text_add_bytes(&text, "", 1);
+        values[which] = start;
+    }
+    shim_folder = text.data + text.length;
+    const char *shim_path = real_shim_path();
+    add_absolute(&text, shim_path, (size_t)(text_base_name(shim_path) - shim_path));
+    return !text.overflowed;
+}
+
+const char *setting(enum setting which)
+{
+    return values[which];
+}
+
+const char *settings_shim_folder(void)
+{
+    return shim_folder;
+}

@@ -1,0 +1,29 @@
+/* What the environment asked for when this program started. */
+#pragma once
+#include <stdbool.h>
+
+enum setting {
+    SETTING_LEVEL,
+    SETTING_FOLDER,
+    SETTING_FILES,
+    SETTING_SAMPLE,
+    SETTING_HZ,
+    SETTING_COMPILER_TRACES,
+    SETTINGS,
+};
+
+extern const char *const setting_names[SETTINGS];
+
+/* Returns whether to record. The values are copied, since programs overwrite their environment. */
+bool settings_read(char *const *environment);
+
+/* NULL if it was unset or empty. The level and the folder are always there, the folder absolute. */
+const char *setting(enum setting which);
+
+const char *settings_shim_folder(void); /* Absolute, with a final slash. */
+
+/* The value of a variable in a list, or NULL. */
+const char *settings_variable(char *const *environment, const char *name);
+
+/* Whether a value of TOOLPROF asks for recording. */
+bool settings_level_records(const char *level);

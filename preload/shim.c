@@ -1,0 +1,150 @@
+/* The life of the shim in a process: start, fork and end. */
+#include "shim.h"
+
+#include "environment.h"
+#include "files.h"
+#include "log_file.h"
+#include "real.h"
+#include "self.h"
+#include "settings.h"
+#include "sys.h"
+#include "text.h"
+#include "writer.h"
+
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+enum state {
+    UNSTARTED,
+    STARTING,
+    RECORDING,
+    IDLE
+};
+
+struct shim shim;
+static atomic_int state;
+static bool has_exit_handler;
+
+/* glibc's pointer to argc, which argv and the environment follow. musl has none. */
+extern long *__libc_stack_end __attribute__((weak));
+
+static uint32_t read_pid_namespace(void)
+{
+    char link[32];
+    sys_read_link("/proc/self/ns/pid", link, sizeof link);
+    const char *number = text_after(link, "pid:[");
+    return number ? (uint32_t)text_take_number(&number) : 0;
+}
+
+/* A child that can see its parent shares its namespace. */
+static struct log_identity identity_below(struct log_identity parent)
+{
+    bool sees_parent = SYS(SYS_getppid) == parent.pid;
+    return (struct log_identity){(int32_t)SYS(SYS_getpid),
+                                 sees_parent ? parent.pid_namespace : read_pid_namespace()};
+}
+
+bool shim_is_borrowed(void)
+{
+    return SYS(SYS_getpid) != shim.self.pid;
+}
+
+void shim_identify(struct log_identity *self, struct log_identity *parent)
+{
+    *self = shim.self;
+    *parent = shim.parent;
+    if (!shim_is_borrowed())
+        return;
+    *self = identity_below(shim.self);
+    *parent = shim.self;
+    int32_t parent_pid = (int32_t)SYS(SYS_getppid);
+    if (parent_pid > 1 && parent_pid != shim.self.pid) /* Its parent is borrowed too. */
+        *parent = (struct log_identity){parent_pid, self->pid_namespace};
+}
+
+static bool start(void)
+{
+    char **argv = &__libc_stack_end ? (char **)(__libc_stack_end + 1) : NULL;
+    bool wanted = settings_read(argv ? argv + *__libc_stack_end + 1 : environ);
+    environment_hide_additions();
+    if (!wanted)
+        return false;
+
+    int64_t start_ns = sys_now_ns();
+    uint32_t pid_namespace = read_pid_namespace();
+    shim.self = (struct log_identity){(int32_t)SYS(SYS_getpid), pid_namespace};
+    shim.parent = (struct log_identity){(int32_t)SYS(SYS_getppid), pid_namespace};
+    shim.records_files = !setting(SETTING_FILES) || !text_equal(setting(SETTING_FILES), "0");
+
+    /* In a shell that has the exports of `toolprof env`, `toolprof report` is not the build. */
+    bool is_root = !log_file_exists(shim.parent);
+    if (is_root && text_equal(text_base_name((const char *)getauxval(AT_EXECFN)), "toolprof"))
+        return false;
+    if (!log_file_prepare_folder())
+        return false;
+    self_record_start(start_ns, argv, is_root);
+    return true;
+}
+
+bool shim_active(void)
+{
+    int seen = atomic_load_explicit(&state, memory_order_acquire);
+    /* Until `environ` is set, the C library itself has not started. */
+    if (seen == UNSTARTED && environ && atomic_compare_exchange_strong(&state, &seen, STARTING))
+        state = seen = start() ? RECORDING : IDLE;
+    return seen == RECORDING;
+}
+
+void shim_adopt_child(int64_t fork_ns, struct log_identity parent)
+{
+    writer_reset();
+    files_after_fork();
+    self_after_fork(fork_ns);
+    shim.parent = parent;
+    shim.is_fork = true;
+    shim.has_children = false;
+    shim.failed_opens = shim.lost_events = 0;
+    shim.self = identity_below(parent);
+
+    /* The parent's LOG_CHILD is on disk, so this can wait. */
+    struct writer writer;
+    if (writer_begin(&writer, fork_ns)) {
+        writer_record(&writer, LOG_FORK, 0, NULL, 0);
+        writer_end(&writer, WRITE_LATER);
+    }
+}
+
+void shim_finish(int exit_code)
+{
+    if (!shim_active())
+        return;
+    if (!shim_is_borrowed())
+        shim.has_ended = true;
+    self_record_end(exit_code);
+}
+
+static void on_program_exit(int status, void *unused)
+{
+    (void)unused;
+    shim_finish(status & 0xff);
+}
+
+/* A handler registered this early runs after the program's own and after all destructors. */
+__attribute__((constructor)) static void on_load(void)
+{
+    if (shim_active() && REAL(on_exit))
+        has_exit_handler = REAL(on_exit)(on_program_exit, NULL) == 0;
+}
+
+__attribute__((destructor)) static void on_unload(void)
+{
+    if (!has_exit_handler)
+        shim_finish(LOG_UNKNOWN);
+}
+
+/* AddressSanitizer otherwise refuses to start behind a preloaded library. */
+SHIM_EXPORT const char *__asan_default_options(void)
+{
+    return ASAN_LINK_ORDER_OPTION;
+}

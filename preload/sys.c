@@ -1,0 +1,136 @@
+#include "sys.h"
+
+#include "real.h"
+#include "text.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <time.h>
+
+int sys_open(int folder, const char *path, int flags)
+{
+    int fd = (int)SYS(SYS_openat, folder, path, flags | O_CLOEXEC | O_NOCTTY, 0600);
+    if (fd < 0 || fd > 2)
+        return fd;
+    int moved = (int)SYS(SYS_fcntl, fd, F_DUPFD_CLOEXEC, 3);
+    sys_close(fd);
+    return moved;
+}
+
+static size_t terminate(char *out, long length)
+{
+    out[length > 0 ? length : 0] = '\0';
+    return length > 0 ? (size_t)length : 0;
+}
+
+size_t sys_read_file(const char *path, char *out, size_t room)
+{
+    int fd = sys_open(AT_FDCWD, path, O_RDONLY);
+    if (fd < 0)
+        return terminate(out, 0);
+    long length = SYS(SYS_read, fd, out, room - 1);
+    sys_close(fd);
+    return terminate(out, length);
+}
+
+size_t sys_read_link(const char *path, char *out, size_t room)
+{
+    long length = SYS(SYS_readlinkat, AT_FDCWD, path, out, room);
+    return terminate(out, length < (long)room ? length : 0);
+}
+
+size_t sys_descriptor_path(int fd, char *out, size_t room)
+{
+    size_t length = 0;
+    if (fd == AT_FDCWD) {
+        length = terminate(out, SYS(SYS_getcwd, out, room) - 1);
+    } else {
+        char link[32];
+        struct text text = text_in(link, sizeof link);
+        text_add(&text, "/proc/self/fd/");
+        text_add_number(&text, (uint64_t)fd);
+        length = sys_read_link(link, out, room);
+    }
+    /* "(unreachable)/x" and "pipe:[1]" are no paths. */
+    return out[0] == '/' ? length : terminate(out, 0);
+}
+
+void *sys_map(size_t size)
+{
+    long address = SYS(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    return address < 0 ? NULL : (void *)address;
+}
+
+static int clock_by_syscall(clockid_t clock, struct timespec *time)
+{
+    return (int)SYS(SYS_clock_gettime, clock, time);
+}
+
+/* Straight from the vDSO, since libfaketime replaces the C library's clock. */
+int64_t sys_clock_ns(clockid_t clock)
+{
+    static int (*_Atomic read_clock)(clockid_t, struct timespec *);
+    if (!read_clock) {
+        void *found = real_find_anywhere(ARCH_VDSO_CLOCK);
+        read_clock = found ? found : (void *)clock_by_syscall;
+    }
+    struct timespec time = {0};
+    read_clock(clock, &time);
+    return time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+}
+
+int64_t sys_now_ns(void)
+{
+    return sys_clock_ns(CLOCK_MONOTONIC);
+}
+
+/* `*known` is the last page found readable. The kernel reads a signal mask before it rejects an
+ * unknown operation, so this call changes nothing. */
+static bool page_readable(const void *address, uintptr_t *known)
+{
+    uintptr_t page = (uintptr_t)address & -ARCH_PAGE_SIZE;
+    if (!page || (page != *known && SYS(SYS_rt_sigprocmask, -1, page, 0, 8) == -EFAULT))
+        return false;
+    *known = page;
+    return true;
+}
+
+static bool string_readable(const char *text, uintptr_t *known)
+{
+    while (page_readable(text, known)) {
+        do {
+            if (!*text++)
+                return true;
+        } while ((uintptr_t)text % ARCH_PAGE_SIZE);
+    }
+    return false;
+}
+
+bool sys_readable(const void *start, size_t size)
+{
+    uintptr_t known = 0;
+    for (size_t offset = 0; offset < size; offset += ARCH_PAGE_SIZE)
+        if (!page_readable((const char *)start + offset, &known))
+            return false;
+    return !size || page_readable((const char *)start + size - 1, &known);
+}
+
+bool sys_readable_string(const char *text)
+{
+    uintptr_t known = 0;
+    return string_readable(text, &known);
+}
+
+bool sys_readable_list(char *const *list)
+{
+    uintptr_t list_page = 0, text_page = 0;
+    for (; list; list++) {
+        if (!page_readable(list, &list_page))
+            return false;
+        if (!*list)
+            break;
+        if (!string_readable(*list, &text_page))
+            return false;
+    }
+    return true;
+}

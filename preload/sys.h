@@ -1,0 +1,46 @@
+/* The kernel, without the C library. These calls leave errno alone, are no cancellation points
+ * and pass by other preloaded libraries, such as fakeroot's. They return -errno on failure. */
+#pragma once
+#include "arch.h"
+
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/types.h>
+
+#define SYS_PADDED(number, a, b, c, d, e, f, ...)                                                  \
+    arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+/* SYS(SYS_close, fd) */
+#define SYS(...) SYS_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+
+#define NS_PER_SECOND 1000000000L
+
+/* The descriptor is close-on-exec and never 0, 1 or 2. Close it before the hook returns. */
+int sys_open(int folder, const char *path, int flags);
+
+static inline void sys_close(int fd)
+{
+    SYS(SYS_close, fd);
+}
+
+static inline bool sys_stat(int folder, const char *path, struct stat *status, int flags)
+{
+    return SYS(SYS_newfstatat, folder, path, status, flags) == 0;
+}
+
+/* These put a NUL after what they get and return its length: 0 on failure. */
+size_t sys_read_file(const char *path, char *out, size_t room);
+size_t sys_read_link(const char *path, char *out, size_t room);
+size_t sys_descriptor_path(int fd, char *out, size_t room); /* AT_FDCWD: the working directory. */
+
+void *sys_map(size_t size); /* Zeros, or NULL. */
+
+int64_t sys_clock_ns(clockid_t clock);
+int64_t sys_now_ns(void); /* The clock of the logs. */
+
+/* Whether the host's pointer can be followed: exec must fail with EFAULT, not crash in its hook. */
+bool sys_readable(const void *start, size_t size);
+bool sys_readable_string(const char *text);
+bool sys_readable_list(char *const *list); /* NULL is an empty list. */

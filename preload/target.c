@@ -1,0 +1,137 @@
+#include "target.h"
+
+#include "settings.h"
+#include "sys.h"
+#include "text.h"
+
+#include <unistd.h>
+
+#define DEFAULT_PATH "/bin:/usr/bin"
+#define INTERPRETER_MAX 256 /* The kernel reads no more of a "#!" line. */
+#define MOST_INTERPRETERS 5
+
+static bool is_program(int folder, const char *path, struct stat *status)
+{
+    return sys_stat(folder, path, status, AT_EMPTY_PATH) && S_ISREG(status->st_mode) &&
+           (status->st_mode & (S_IXUSR | S_IXGRP | S_IXOTH));
+}
+
+/* Only to know what is about to run: the C library makes the search that counts. */
+static bool search_path(struct target *target, int folder, const char *file, struct stat *status)
+{
+    const char *entry = settings_variable(environ, "PATH");
+    for (entry = entry ? entry : DEFAULT_PATH;; entry++) {
+        size_t length = text_span_until(entry, ":");
+        struct text path = text_in(target->path, PATH_MAX);
+        text_add_bytes(&path, entry, length);
+        text_add(&path, length ? "/" : "");
+        text_add(&path, file);
+        if (!path.overflowed && is_program(folder, path.data, status))
+            return true;
+        entry += length;
+        if (!*entry)
+            return false;
+    }
+}
+
+/* GCC starts AddressSanitizer from this array, which little else uses. */
+static bool has_preinit_array(struct target *target, int fd, Elf64_Off dynamic_offset)
+{
+    long size = SYS(SYS_pread64, fd, target->header, sizeof target->header, dynamic_offset);
+    const Elf64_Dyn *entry = (const Elf64_Dyn *)target->header;
+    for (; size >= (long)sizeof *entry && entry->d_tag != DT_NULL; size -= sizeof *entry, entry++)
+        if (entry->d_tag == DT_PREINIT_ARRAY)
+            return true;
+    return false;
+}
+
+/* Returns the offset of the first segment of a type: 0 if there is none, -1 if that is unknown. */
+static long find_segment(const char *header, size_t size, uint32_t type)
+{
+    const Elf64_Ehdr *wide = (const Elf64_Ehdr *)header;
+    const Elf32_Ehdr *narrow = (const Elf32_Ehdr *)header;
+    bool is_wide = header[EI_CLASS] == ELFCLASS64;
+    size_t at = is_wide ? wide->e_phoff : narrow->e_phoff;
+    size_t stride = is_wide ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
+    for (int left = is_wide ? wide->e_phnum : narrow->e_phnum; left; left--, at += stride) {
+        if (at > size - stride || at % 4)
+            return -1;
+        if (*(const uint32_t *)(header + at) == type)
+            return is_wide ? (long)((const Elf64_Phdr *)(header + at))->p_offset
+                           : ((const Elf32_Phdr *)(header + at))->p_offset;
+    }
+    return 0;
+}
+
+static enum target_kind classify_elf(struct target *target, int fd, size_t size)
+{
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)target->header;
+    if (!find_segment(target->header, size, PT_INTERP))
+        return TARGET_SEALED;
+    if (header->e_machine == ARCH_COMPAT_MACHINE)
+        return TARGET_COMPAT;
+    if (header->e_machine != ARCH_MACHINE || header->e_ident[EI_CLASS] != ELFCLASS64)
+        return TARGET_FOREIGN;
+    long dynamic = find_segment(target->header, size, PT_DYNAMIC);
+    target->may_use_asan = dynamic > 0 && has_preinit_array(target, fd, (Elf64_Off)dynamic);
+    return TARGET_NATIVE;
+}
+
+static bool changes_ids(const struct stat *status)
+{
+    return ((status->st_mode & S_ISUID) && status->st_uid != SYS(SYS_getuid)) ||
+           ((status->st_mode & S_ISGID) && status->st_gid != SYS(SYS_getgid));
+}
+
+static bool take_interpreter(struct target *target, size_t size)
+{
+    target->header[size < INTERPRETER_MAX ? size : INTERPRETER_MAX - 1] = '\0';
+    const char *line = text_after(target->header, "#!");
+    if (!line)
+        return false;
+    while (*line == ' ' || *line == '\t')
+        line++;
+    struct text interpreter = text_in(target->interpreter, INTERPRETER_MAX);
+    text_add_bytes(&interpreter, line, text_span_until(line, " \t\n"));
+    return true;
+}
+
+static enum target_kind classify(struct target *target, int folder, struct stat *status)
+{
+    const char *path = target->path;
+    for (int depth = 0; depth < MOST_INTERPRETERS; depth++) {
+        int fd = sys_open(folder, path, O_RDONLY | O_NONBLOCK);
+        long size = fd < 0 ? 0 : SYS(SYS_read, fd, target->header, sizeof target->header);
+        bool is_elf = size >= (long)sizeof(Elf64_Ehdr) && text_after(target->header, ELFMAG);
+        enum target_kind kind = is_elf ? classify_elf(target, fd, (size_t)size) : TARGET_NATIVE;
+        if (fd >= 0)
+            sys_close(fd);
+        if (is_elf || size <= 0 || !take_interpreter(target, (size_t)size))
+            return changes_ids(status) ? TARGET_SEALED : kind;
+        path = target->interpreter;
+        if (!is_program(folder, path, status))
+            break;
+    }
+    return TARGET_NATIVE;
+}
+
+void target_inspect(struct target *target, int folder, const char *file, bool search)
+{
+    target->may_use_asan = false;
+    target->interpreter = target->paths;
+    target->interpreter[0] = '\0';
+    target->path = target->paths + INTERPRETER_MAX;
+
+    struct stat status;
+    bool found = false;
+    if (search && text_base_name(file) == file) {
+        found = search_path(target, folder, file, &status);
+    } else {
+        struct text path = text_in(target->path, PATH_MAX);
+        text_add(&path, file);
+        found = is_program(folder, file, &status);
+        if (found && !*file) /* fexecve */
+            sys_descriptor_path(folder, target->path, PATH_MAX);
+    }
+    target->kind = found ? classify(target, folder, &status) : TARGET_MISSING;
+}

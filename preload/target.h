@@ -1,0 +1,25 @@
+/* A look at a program before it is run: will the shim load in it, and would that do harm? */
+#pragma once
+#include <limits.h>
+#include <stdbool.h>
+
+enum target_kind {
+    TARGET_MISSING, /* The exec is going to fail. */
+    TARGET_NATIVE,  /* Also whatever could not be read. */
+    TARGET_SEALED,  /* Static or set-id: it ignores the shim. */
+    TARGET_COMPAT,  /* 32-bit: its loader would complain of the shim, but takes the stub. */
+    TARGET_FOREIGN, /* For another processor: its loader would complain of both. */
+};
+
+struct target {
+    enum target_kind kind;
+    bool may_use_asan;
+    char *path;        /* The file after the search of PATH, perhaps relative. */
+    char *interpreter; /* Of a script; otherwise empty. */
+    /* Most programs touch only the start of this. */
+    _Alignas(8) char header[1024];
+    char paths[PATH_MAX + 256];
+};
+
+/* As execveat takes `folder` and `file`, or as execvp takes `file` if `search`. */
+void target_inspect(struct target *target, int folder, const char *file, bool search);
