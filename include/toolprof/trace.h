@@ -169,6 +169,9 @@ void trace_add_gap(Trace *trace, enum trace_gap_kind kind, guint32 count, const 
 /* Orders the processes by start, moves the earliest start to 0 and derives what is derived. Rows
  * may have been added in any order, as long as their parents form no cycle. */
 void trace_seal(Trace *trace);
+/* Adds all of `other`, on the wall clock. Hosts with the same name and boot become one. Both are
+ * sealed, and `trace` needs sealing again. */
+void trace_merge(Trace *trace, const Trace *other);
 
 /* Reading. Everything is borrowed until trace_free(). */
 

@@ -1,0 +1,151 @@
+/* Each folder or trace file is a world of its own, with its own pids and clock. It becomes a trace,
+ * and the traces are merged on the wall clock. */
+#include "toolprof/collect.h"
+
+#include "logs/assemble.h"
+#include "toolprof/error.h"
+#include "toolprof/file.h"
+#include "toolprof/log_folder.h"
+
+#include <unistd.h>
+
+struct collection {
+    CollectProgress *progress;
+    Trace *trace;
+    gboolean is_sealed;
+    GPtrArray *spent_logs; /* Paths. */
+    GPtrArray *folders;    /* Paths, inner ones after those that hold them. */
+};
+
+Collection *collection_new(CollectProgress *progress)
+{
+    Collection *collection = g_new0(Collection, 1);
+    collection->progress = progress;
+    collection->spent_logs = g_ptr_array_new_with_free_func(g_free);
+    collection->folders = g_ptr_array_new_with_free_func(g_free);
+    return collection;
+}
+
+void collection_free(Collection *collection)
+{
+    trace_free(collection->trace);
+    g_ptr_array_unref(collection->spent_logs);
+    g_ptr_array_unref(collection->folders);
+    g_free(collection);
+}
+
+/* Takes the sealed trace. */
+static void add_trace(Collection *collection, Trace *trace)
+{
+    collection->is_sealed = !collection->trace;
+    if (!collection->trace) {
+        collection->trace = trace;
+        return;
+    }
+    trace_merge(collection->trace, trace);
+    trace_free(trace);
+}
+
+/* Fills `keep` with the logs that could not be used now but may be later. */
+static void read_logs(Collection *collection, History *history, GPtrArray *paths, GHashTable *keep)
+{
+    g_autoptr(Records) records = records_new();
+    for (guint i = 0; i < paths->len; i++) {
+        char *path = paths->pdata[i];
+        g_autoptr(GError) error = NULL;
+        g_autoptr(GBytes) bytes = file_read(path, &error);
+        if (!bytes)
+            trace_add_gap(history->trace, GAP_DAMAGED_LOG, 1, "%s", error->message);
+        if (!bytes || assemble_log(history, records, path, bytes))
+            g_hash_table_add(keep, path);
+        if (collection->progress)
+            collection->progress("Reading logs", i + 1, paths->len);
+    }
+}
+
+static void note_spent_logs(Collection *collection, const History *history, GPtrArray *paths,
+                            GHashTable *keep)
+{
+    for (guint i = 0; i < history->images->len; i++) {
+        const struct image *image = history_image(history, i);
+        if (image->life->is_running)
+            g_hash_table_add(keep, history->logs->pdata[image->log]);
+    }
+    for (guint i = 0; i < paths->len; i++)
+        if (!g_hash_table_contains(keep, paths->pdata[i]))
+            g_ptr_array_add(collection->spent_logs, g_strdup(paths->pdata[i]));
+}
+
+static void add_folder(Collection *collection, const char *folder,
+                       const struct recorded_command *command)
+{
+    g_autoptr(GPtrArray) paths = folder ? log_folder_logs(folder) : g_ptr_array_new();
+    if (!paths->len && !command)
+        return;
+    if (folder)
+        g_ptr_array_add(collection->folders, g_strdup(folder));
+
+    Trace *trace = trace_new();
+    History *history = history_new(trace);
+    g_autoptr(GHashTable) keep = g_hash_table_new(g_str_hash, g_str_equal);
+    read_logs(collection, history, paths, keep);
+    assemble_rows(history, command);
+    note_spent_logs(collection, history, paths, keep);
+    history_free(history);
+
+    trace_seal(trace);
+    add_trace(collection, trace);
+}
+
+static void add_folders(Collection *collection, const char *path)
+{
+    g_autoptr(GPtrArray) folders = log_folder_with_abandoned(path);
+    for (guint i = 0; i < folders->len; i++)
+        add_folder(collection, folders->pdata[i], NULL);
+}
+
+gboolean collection_add(Collection *collection, const char *path, GError **error)
+{
+    if (access(path, R_OK) != 0)
+        return error_from_errno(error, path);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        g_autofree char *folder = g_canonicalize_filename(path, NULL);
+        add_folders(collection, folder);
+        return TRUE;
+    }
+    Trace *trace = trace_load(path, error);
+    if (trace)
+        add_trace(collection, trace);
+    return trace != NULL;
+}
+
+gboolean collection_add_pending(Collection *collection, GError **error)
+{
+    g_autofree char *folder = log_folder_default();
+    if (!log_folder_check(folder, error))
+        return FALSE;
+    add_folders(collection, folder);
+    return TRUE;
+}
+
+void collection_add_run(Collection *collection, const char *folder,
+                        const struct recorded_command *command)
+{
+    add_folder(collection, folder, command);
+}
+
+Trace *collection_trace(Collection *collection)
+{
+    if (collection->trace && !collection->is_sealed)
+        trace_seal(collection->trace);
+    collection->is_sealed = TRUE;
+    return collection->trace;
+}
+
+void collection_delete_logs(Collection *collection)
+{
+    for (guint i = 0; i < collection->spent_logs->len; i++)
+        unlink(collection->spent_logs->pdata[i]);
+    for (guint i = collection->folders->len; i-- > 0;)
+        log_folder_tidy(collection->folders->pdata[i]);
+}

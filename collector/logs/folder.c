@@ -1,0 +1,196 @@
+#include "toolprof/log_folder.h"
+
+#include "toolprof/error.h"
+#include "toolprof/log.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define OPEN_FOLDERS 16
+
+char *log_folder_in(const char *temporary_directory)
+{
+    g_autofree char *path =
+        g_strdup_printf("%s/" LOG_FOLDER_PREFIX "%u", temporary_directory, geteuid());
+    return g_canonicalize_filename(path, NULL);
+}
+
+char *log_folder_default(void)
+{
+    const char *chosen = g_getenv("TOOLPROF_DIR");
+    return chosen && *chosen ? g_canonicalize_filename(chosen, NULL)
+                             : log_folder_in(g_get_tmp_dir());
+}
+
+gboolean log_folder_check(const char *path, GError **error)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return errno == ENOENT || error_from_errno(error, path);
+    const char *fault = S_ISLNK(status.st_mode)      ? "is a link"
+                        : !S_ISDIR(status.st_mode)   ? "is no folder"
+                        : status.st_uid != geteuid() ? "belongs to someone else"
+                                                     : NULL;
+    return !fault || error_fail(error, "refusing the log folder %s: it %s", path, fault);
+}
+
+static int open_folder(const char *path)
+{
+    return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+gboolean log_folder_make(const char *path, GError **error)
+{
+    /* Checked again, in case someone got there between the look and the making. */
+    return log_folder_check(path, error) &&
+           (g_mkdir_with_parents(path, 0700) == 0 || error_from_errno(error, path)) &&
+           log_folder_check(path, error);
+}
+
+RunFolder *run_folder_new(const char *parent, GError **error)
+{
+    if (!log_folder_make(parent, error))
+        return NULL;
+    g_autofree char *path = g_build_filename(parent, LOG_RUN_PREFIX "XXXXXX", NULL);
+    if (!g_mkdtemp(path)) {
+        error_from_errno(error, parent);
+        return NULL;
+    }
+    RunFolder *folder = g_new(RunFolder, 1);
+    folder->lock = open_folder(path);
+    folder->path = g_steal_pointer(&path);
+    flock(folder->lock, LOCK_EX);
+    return folder;
+}
+
+void run_folder_free(RunFolder *folder)
+{
+    close(folder->lock);
+    g_free(folder->path);
+    g_free(folder);
+}
+
+static int compare_paths(gconstpointer left, gconstpointer right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* Entries of a type, never links, whose names start and end so. */
+static GPtrArray *list_entries(const char *path, int type, const char *prefix, const char *suffix)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    DIR *folder = opendir(path);
+    if (!folder)
+        return paths;
+    for (struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+        if (!g_str_has_prefix(entry->d_name, prefix) || !g_str_has_suffix(entry->d_name, suffix))
+            continue;
+        struct stat status = {.st_mode = DTTOIF(entry->d_type)};
+        if (entry->d_type == DT_UNKNOWN)
+            fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW);
+        if ((int)IFTODT(status.st_mode) == type)
+            g_ptr_array_add(paths, g_strconcat(path, "/", entry->d_name, NULL));
+    }
+    closedir(folder);
+    g_ptr_array_sort(paths, compare_paths);
+    return paths;
+}
+
+GPtrArray *log_folder_logs(const char *path)
+{
+    return list_entries(path, DT_REG, LOG_NAME_PREFIX, LOG_NAME_SUFFIX);
+}
+
+static gboolean is_abandoned(const char *path)
+{
+    int fd = open_folder(path);
+    if (fd < 0)
+        return FALSE;
+    gboolean is_held = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(fd);
+    return !is_held;
+}
+
+GPtrArray *log_folder_with_abandoned(const char *path)
+{
+    GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(folders, g_strdup(path));
+    for (guint done = 0; done < folders->len; done++) {
+        g_autoptr(GPtrArray) runs = list_entries(folders->pdata[done], DT_DIR, LOG_RUN_PREFIX, "");
+        for (guint i = 0; i < runs->len; i++)
+            if (is_abandoned(runs->pdata[i]))
+                g_ptr_array_add(folders, g_strdup(runs->pdata[i]));
+    }
+    return folders;
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int type G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
+{
+    remove(path);
+    return 0;
+}
+
+static void remove_tree(const char *path)
+{
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+static gboolean is_recorded_in(const char *path)
+{
+    g_autofree char *prefix = g_strdup_printf(LOG_NAME_PREFIX "%d.", getpid());
+    g_autoptr(GPtrArray) own_logs = list_entries(path, DT_REG, prefix, LOG_NAME_SUFFIX);
+    return own_logs->len && g_getenv("LD_PRELOAD") && strstr(g_getenv("LD_PRELOAD"), SHIM_STEM);
+}
+
+/* A process may have a log in both folders, so the moved one gets a name of its own. */
+static void hand_over_logs(const char *path, const char *outer)
+{
+    g_autoptr(GPtrArray) logs = log_folder_logs(path);
+    for (guint i = 0; i < logs->len; i++) {
+        const char *name = basename(logs->pdata[i]);
+        g_autofree char *moved = g_strdup_printf("%s/%.*s.%s" LOG_NAME_SUFFIX, outer,
+                                                 (int)(strlen(name) - strlen(LOG_NAME_SUFFIX)),
+                                                 name, basename(path) + strlen(LOG_RUN_PREFIX));
+        rename(logs->pdata[i], moved);
+    }
+}
+
+void run_folder_remove(const RunFolder *folder)
+{
+    g_autofree char *outer = g_path_get_dirname(folder->path);
+    if (is_recorded_in(outer))
+        hand_over_logs(folder->path, outer);
+    /* A daemon that the build left behind may add a log at any moment, but not under this name. */
+    g_autofree char *doomed = g_strconcat(folder->path, ".done", NULL);
+    remove_tree(rename(folder->path, doomed) == 0 ? doomed : folder->path);
+}
+
+void log_folder_tidy(const char *path)
+{
+    g_autoptr(GPtrArray) logs = log_folder_logs(path);
+    g_autoptr(GPtrArray) runs = list_entries(path, DT_DIR, LOG_RUN_PREFIX, "");
+    if (g_str_has_prefix(basename(path), LOG_RUN_PREFIX) && !logs->len && !runs->len &&
+        is_abandoned(path))
+        remove_tree(path);
+}
+
+gboolean log_folder_clear(const char *path, guint *count, GError **error)
+{
+    if (!log_folder_check(path, error))
+        return FALSE;
+    g_autoptr(GPtrArray) folders = log_folder_with_abandoned(path);
+    for (guint folder = folders->len; folder-- > 0;) {
+        g_autoptr(GPtrArray) logs = log_folder_logs(folders->pdata[folder]);
+        for (guint i = 0; i < logs->len; i++, ++*count)
+            if (unlink(logs->pdata[i]) != 0 && errno != ENOENT)
+                return error_from_errno(error, logs->pdata[i]);
+        log_folder_tidy(folders->pdata[folder]);
+    }
+    return TRUE;
+}

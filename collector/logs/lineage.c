@@ -1,0 +1,259 @@
+/* Replays all events in order of time to learn which process each image ran in, and who started and
+ * ended each process. A pid means whichever process had it last, in its namespace. */
+#include "history.h"
+
+#define RECENT_LIVES 1024 /* How far back to look for a child in a new namespace. */
+#define START_TIME_SLACK_NS (20 * NS_PER_MS) /* /proc gives start times in ticks. */
+
+struct lineage {
+    History *history;
+    GHashTable *by_identity; /* -> struct life * */
+    GHashTable *by_pid;      /* The same, for when a namespace is unknown. */
+    GHashTable *open_shells; /* A life -> GQueue of the shells that it has not waited for yet. */
+};
+
+static gpointer identity_key(struct log_identity id)
+{
+    return GSIZE_TO_POINTER((gsize)id.pid_namespace << 32 | (guint32)id.pid);
+}
+
+static struct life *find_life(const struct lineage *lineage, struct log_identity id)
+{
+    struct life *latest = g_hash_table_lookup(lineage->by_pid, GINT_TO_POINTER(id.pid));
+    struct life *life = !id.pid_namespace || (latest && !latest->id.pid_namespace)
+                            ? latest
+                            : g_hash_table_lookup(lineage->by_identity, identity_key(id));
+    return life && !life->reap ? life : NULL;
+}
+
+/* A process in a new namespace has two names: its own, and the one that its parent knows. */
+static void name_life(struct lineage *lineage, struct life *life, struct log_identity id)
+{
+    life->id = id;
+    g_hash_table_insert(lineage->by_identity, identity_key(id), life);
+    g_hash_table_insert(lineage->by_pid, GINT_TO_POINTER(id.pid), life);
+}
+
+static struct life *add_life(struct lineage *lineage, struct life *parent, gint64 start_ns,
+                             const struct event *launch)
+{
+    struct life *life = g_new(struct life, 1);
+    *life = (struct life){
+        .id.pid = TRACE_UNKNOWN, .parent = parent, .start_ns = start_ns, .launch = launch};
+    g_ptr_array_add(lineage->history->lives, life);
+    if (parent) {
+        life->older_sibling = parent->youngest_child;
+        parent->youngest_child = life;
+        if (parent->last_image && parent->last_image->end_ns >= start_ns)
+            parent->last_image->has_children = TRUE;
+    }
+    return life;
+}
+
+static struct life *actor_of(const struct lineage *lineage, const struct event *event)
+{
+    return event->image == NO_IMAGE ? NULL : history_image(lineage->history, event->image)->life;
+}
+
+static struct log_identity child_of(const struct lineage *lineage, const struct event *event)
+{
+    struct log_identity id = {(gint32)event->child, 0};
+    if (event->image != NO_IMAGE)
+        id.pid_namespace = history_image(lineage->history, event->image)->self.pid_namespace;
+    return id;
+}
+
+static StringId shell_command(const History *history, const struct program *program)
+{
+    if (program->arguments.count < 3)
+        return 0;
+    /* Newer C libraries put "--" before the command. */
+    const StringId *words = &g_array_index(history->arguments, StringId, program->arguments.first);
+    gboolean has_dashes =
+        program->arguments.count > 3 && g_str_equal(trace_string(history->trace, words[2]), "--");
+    return words[2 + has_dashes];
+}
+
+static GList *open_shells_of(const struct lineage *lineage, const struct life *life)
+{
+    GQueue *shells = g_hash_table_lookup(lineage->open_shells, life);
+    return shells ? shells->head : NULL;
+}
+
+static struct life *find_shell(const struct lineage *lineage, const struct life *parent,
+                               const struct image *image)
+{
+    for (GList *link = open_shells_of(lineage, parent); link; link = link->next) {
+        struct life *shell = link->data;
+        if (!shell->first_image &&
+            shell_command(lineage->history, &image->program) ==
+                shell_command(lineage->history, &shell->launch->launch.program))
+            return shell;
+    }
+    return NULL;
+}
+
+/* Its parent launched it under another pid: the latest such child that has not shown itself. */
+static struct life *find_in_new_namespace(const struct lineage *lineage, const struct life *parent,
+                                          const struct image *image)
+{
+    GPtrArray *lives = lineage->history->lives;
+    for (guint back = 1; back <= MIN(lives->len, RECENT_LIVES); back++) {
+        struct life *life = lives->pdata[lives->len - back];
+        if (life->first_image || life->reap || !life->launch)
+            continue;
+        if (image->is_fork ? life->parent == parent && life->launch->kind == EVENT_CHILD
+                           : life->launch->launch.program.name == image->program.name)
+            return life;
+    }
+    return NULL;
+}
+
+/* Otherwise its pid has been reused, after a process whose end nobody recorded. */
+static gboolean runs_on_in(const struct image *image, const struct life *life)
+{
+    const struct image *last = life->last_image;
+    if (!last && life->launch && life->launch->kind == EVENT_ANCESTOR)
+        return life->launch->launch.parent_pid == image->parent.pid;
+    if (!last)
+        return TRUE;
+    if (image->is_fork || last->ending == IMAGE_EXIT)
+        return FALSE;
+    return last->ending == IMAGE_EXEC || last->parent.pid == image->parent.pid;
+}
+
+static gboolean is_same_ancestor(const struct life *life, const struct event *ancestor)
+{
+    return !life->launch || life->launch->kind != EVENT_ANCESTOR ||
+           ABS(life->start_ns - ancestor->time_ns) < START_TIME_SLACK_NS;
+}
+
+/* Gives lives to the unrecorded processes between an image and the nearest recorded one above it.
+ * If there is none above, they are no part of the build. */
+static void add_ancestors(struct lineage *lineage, const struct image *image)
+{
+    for (guint32 i = image->ancestors.count; i-- > 0;) {
+        const struct event *ancestor =
+            &g_array_index(lineage->history->ancestors, struct event, image->ancestors.first + i);
+        struct log_identity id = child_of(lineage, ancestor);
+        struct life *known = find_life(lineage, id);
+        struct life *parent = find_life(
+            lineage, (struct log_identity){ancestor->launch.parent_pid, id.pid_namespace});
+        if (parent && !(known && is_same_ancestor(known, ancestor)))
+            name_life(lineage, add_life(lineage, parent, ancestor->time_ns, ancestor), id);
+    }
+}
+
+static struct life *find_life_of(struct lineage *lineage, const struct image *image)
+{
+    add_ancestors(lineage, image);
+    struct life *parent = find_life(lineage, image->parent);
+    struct life *life = find_life(lineage, image->self);
+    if (life && runs_on_in(image, life))
+        return life;
+
+    gboolean is_in_new_namespace =
+        !image->parent.pid || image->parent.pid_namespace != image->self.pid_namespace;
+    if (is_in_new_namespace)
+        life = find_in_new_namespace(lineage, parent, image);
+    else
+        life = image->is_fork ? NULL : find_shell(lineage, parent, image);
+    return life ? life : add_life(lineage, parent, image->start_ns, NULL);
+}
+
+static void replay_image(struct lineage *lineage, struct image *image)
+{
+    struct life *life = image->life = find_life_of(lineage, image);
+    if (life->last_image)
+        life->last_image->next = image;
+    else
+        life->first_image = image;
+    life->last_image = image;
+    if (image->self.pid_namespace || life->id.pid != image->self.pid)
+        name_life(lineage, life, image->self);
+}
+
+/* A bare clone into a new namespace leaves no record of the pid that the parent waits for. */
+static struct life *find_renamed_child(const struct life *parent)
+{
+    struct life *child = parent ? parent->youngest_child : NULL;
+    for (int back = 0; child && back < RECENT_LIVES; back++, child = child->older_sibling)
+        if (!child->reap && !child->launch && child->id.pid_namespace != parent->id.pid_namespace)
+            return child;
+    return NULL;
+}
+
+static void replay_reap(struct lineage *lineage, const struct event *event)
+{
+    struct life *reaper = actor_of(lineage, event);
+    struct life *life = find_life(lineage, child_of(lineage, event));
+    if (!life || life == reaper)
+        life = find_renamed_child(reaper);
+    if (!life) {
+        life = add_life(lineage, reaper, event->time_ns, NULL);
+        name_life(lineage, life, child_of(lineage, event));
+    }
+    life->reap = event;
+    life->reaper = reaper;
+}
+
+static void replay_shell(struct lineage *lineage, const struct event *event)
+{
+    struct life *parent = actor_of(lineage, event);
+    GQueue *shells = g_hash_table_lookup(lineage->open_shells, parent);
+    if (!shells)
+        g_hash_table_insert(lineage->open_shells, parent, shells = g_queue_new());
+    g_queue_push_tail(shells, add_life(lineage, parent, event->time_ns, event));
+}
+
+static void replay_shell_end(struct lineage *lineage, const struct event *event)
+{
+    struct life *parent = actor_of(lineage, event);
+    GQueue *shells = g_hash_table_lookup(lineage->open_shells, parent);
+    for (GList *link = shells ? shells->tail : NULL; link; link = link->prev) {
+        struct life *shell = link->data;
+        if (shell->launch->child != event->child)
+            continue;
+        if (!shell->reap) {
+            shell->reap = event;
+            shell->reaper = parent;
+        }
+        g_queue_delete_link(shells, link);
+        return;
+    }
+}
+
+static void replay(struct lineage *lineage, const struct event *event)
+{
+    if (event->kind == EVENT_IMAGE)
+        replay_image(lineage, history_image(lineage->history, event->image));
+    else if (event->kind == EVENT_REAP)
+        replay_reap(lineage, event);
+    else if (event->kind == EVENT_SHELL)
+        replay_shell(lineage, event);
+    else if (event->kind == EVENT_SHELL_END)
+        replay_shell_end(lineage, event);
+    else
+        name_life(lineage, add_life(lineage, actor_of(lineage, event), event->time_ns, event),
+                  child_of(lineage, event));
+}
+
+static int by_time(gconstpointer left, gconstpointer right)
+{
+    const struct event *a = left, *b = right;
+    if (a->time_ns != b->time_ns)
+        return a->time_ns < b->time_ns ? -1 : 1;
+    return (int)a->kind - (int)b->kind;
+}
+
+void lineage_trace(History *history)
+{
+    g_autoptr(GHashTable) by_identity = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) by_pid = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) open_shells =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_queue_free);
+    struct lineage lineage = {history, by_identity, by_pid, open_shells};
+    g_array_sort(history->events, by_time);
+    for (guint i = 0; i < history->events->len; i++)
+        replay(&lineage, &g_array_index(history->events, struct event, i));
+}

@@ -1,0 +1,153 @@
+#include "records.h"
+
+#include <zstd.h>
+
+#define LARGEST_LOG_BYTES ((gsize)4 << 30)
+#define LATEST_TIME_NS (G_GINT64_CONSTANT(1) << 60)
+
+Records *records_new(void)
+{
+    Records *records = g_new0(Records, 1);
+    records->list = g_array_new(FALSE, FALSE, sizeof(struct record));
+    records->decompressor = ZSTD_createDCtx();
+    return records;
+}
+
+void records_free(Records *records)
+{
+    g_array_unref(records->list);
+    ZSTD_freeDCtx(records->decompressor);
+    g_free(records->bytes);
+    g_free(records);
+}
+
+const char *records_describe_damage(enum log_damage damage)
+{
+    static const char *const descriptions[] = {
+        [LOG_WHOLE] = "is whole",
+        [LOG_EMPTY] = "is empty",
+        [LOG_TORN] = "is torn; what came before the tear was kept",
+        [LOG_FOREIGN] = "is not a toolprof log",
+        [LOG_TOO_NEW] = "is from a newer version of toolprof",
+        [LOG_TOO_LARGE] = "unpacks to more than 4 GiB, or than memory allows",
+    };
+    return descriptions[damage];
+}
+
+struct frame {
+    gsize packed_size, size;
+};
+
+/* Whether a whole frame starts here that could hold a batch. */
+static gboolean measure_frame(const char *start, const char *end, struct frame *frame)
+{
+    frame->size = ZSTD_getFrameContentSize(start, (gsize)(end - start));
+    if (frame->size > LOG_BATCH_MAX || frame->size < sizeof(struct log_batch) || frame->size % 8)
+        return FALSE;
+    frame->packed_size = ZSTD_findFrameCompressedSize(start, (gsize)(end - start));
+    return !ZSTD_isError(frame->packed_size);
+}
+
+static gboolean make_room(Records *records, const char *start, const char *end)
+{
+    gsize total = 0;
+    for (struct frame frame; measure_frame(start, end, &frame); start += frame.packed_size)
+        total += frame.size;
+    if (total <= records->room)
+        return TRUE;
+    g_free(records->bytes);
+    records->bytes = total <= LARGEST_LOG_BYTES ? g_try_malloc(total) : NULL;
+    records->room = records->bytes ? total : 0;
+    return records->bytes != NULL;
+}
+
+static enum log_damage list_batch(Records *records, const char *start, gsize size)
+{
+    const struct log_batch *batch = (const void *)start;
+    if (memcmp(batch->magic, LOG_MAGIC, sizeof batch->magic) != 0)
+        return LOG_FOREIGN;
+    if (batch->version > LOG_VERSION)
+        return LOG_TOO_NEW;
+    for (gsize at = sizeof *batch; at < size;) {
+        const struct log_record *header = (const void *)(start + at);
+        if (size - at < sizeof *header || header->size < sizeof *header ||
+            header->size > size - at || header->size % 8 || header->time_ns < 0 ||
+            header->time_ns > LATEST_TIME_NS)
+            return LOG_TORN;
+        struct record record = {batch, header};
+        g_array_append_val(records->list, record);
+        at += header->size;
+    }
+    return LOG_WHOLE;
+}
+
+static enum log_damage list_frames(Records *records, const char *start, const char *end)
+{
+    static const guint32 magic = GUINT32_TO_LE(ZSTD_MAGICNUMBER);
+    char *out = records->bytes;
+    for (struct frame frame; start < end; start += frame.packed_size, out += frame.size) {
+        gsize left = (gsize)(end - start);
+        if (!measure_frame(start, end, &frame)) {
+            gboolean is_cut = memcmp(start, &magic, MIN(left, sizeof magic)) == 0 &&
+                              ZSTD_isError(ZSTD_findFrameCompressedSize(start, left));
+            return is_cut ? LOG_TORN : LOG_FOREIGN;
+        }
+        if (ZSTD_decompressDCtx(records->decompressor, out, frame.size, start, frame.packed_size) !=
+            frame.size)
+            return LOG_TORN;
+        enum log_damage damage = list_batch(records, out, frame.size);
+        if (damage)
+            return damage;
+    }
+    return LOG_WHOLE;
+}
+
+static int by_time(gconstpointer left, gconstpointer right)
+{
+    gint64 a = ((const struct record *)left)->header->time_ns;
+    gint64 b = ((const struct record *)right)->header->time_ns;
+    return (a > b) - (a < b);
+}
+
+/* Threads write out of turn, but most logs have one. GLib's sort is stable. */
+static void sort_by_time(GArray *list)
+{
+    const struct record *record = (const struct record *)list->data;
+    for (guint i = 1; i < list->len; i++) {
+        if (by_time(&record[i - 1], &record[i]) > 0) {
+            g_array_sort(list, by_time);
+            return;
+        }
+    }
+}
+
+enum log_damage records_read(Records *records, const void *log, gsize size)
+{
+    g_array_set_size(records->list, 0);
+    if (!size)
+        return LOG_EMPTY;
+    if (!make_room(records, log, (const char *)log + size))
+        return LOG_TOO_LARGE;
+    enum log_damage damage = list_frames(records, log, (const char *)log + size);
+    sort_by_time(records->list);
+    return damage == LOG_FOREIGN && records->list->len ? LOG_TORN : damage;
+}
+
+struct record_cursor record_cursor(const struct record *record)
+{
+    const char *start = (const char *)record->header;
+    return (struct record_cursor){start + sizeof *record->header, start + record->header->size};
+}
+
+const void *record_take(struct record_cursor *cursor, gsize size)
+{
+    const char *body = size <= (gsize)(cursor->end - cursor->next) ? cursor->next : NULL;
+    cursor->next = body ? body + size : cursor->end;
+    return body;
+}
+
+const char *record_take_text(struct record_cursor *cursor)
+{
+    const char *text = record_take(cursor, strnlen(cursor->next, cursor->end - cursor->next) + 1);
+    return text ? text : "";
+}

@@ -1,0 +1,134 @@
+/* A life becomes a row for each program that ran in it. All but the last are finished here. */
+#include "usage.h"
+
+struct builder {
+    History *history;
+    struct life *life;
+    gint64 start_ns;          /* Of the next row. */
+    struct image *unassigned; /* The first image that is in no row yet. */
+};
+
+static guint32 row_at(const History *history, const struct life *life, gint64 time_ns)
+{
+    if (!life)
+        return TRACE_NO_ROW;
+    guint32 row = life->rows.first + life->rows.count - 1;
+    while (row > life->rows.first && history_row(history, row)->start_ns > time_ns)
+        row--;
+    return row;
+}
+
+static void describe(History *history, struct trace_process *row, const struct program *program)
+{
+    GArray *arguments = history->trace->arguments;
+    row->name = program->name;
+    row->exe = program->exe;
+    row->cwd = program->cwd;
+    row->arguments = (struct trace_range){arguments->len, program->arguments.count};
+    for (guint32 i = 0; i < program->arguments.count; i++)
+        g_array_append_val(
+            arguments, g_array_index(history->arguments, StringId, program->arguments.first + i));
+}
+
+static void describe_fork(History *history, struct trace_process *row)
+{
+    row->flags |= PROCESS_FORKED;
+    if (row->parent == TRACE_NO_ROW) {
+        row->name = trace_intern(history->trace, "unknown");
+        return;
+    }
+    const struct trace_process *parent = history_row(history, row->parent);
+    row->name = parent->name;
+    row->exe = parent->exe;
+    row->cwd = parent->cwd;
+    row->arguments = parent->arguments;
+}
+
+/* Adds the row of `program`, or of a fork, and puts in it the images before `next_image`. */
+static struct trace_process *add_row(struct builder *builder, const struct program *program,
+                                     guint32 flags, struct image *next_image)
+{
+    History *history = builder->history;
+    struct life *life = builder->life;
+    guint32 index = history->trace->processes->len;
+    struct trace_process row = trace_blank_process();
+    row.parent = life->rows.count ? index - 1 : row_at(history, life->parent, life->start_ns);
+    row.flags = flags | (life->rows.count ? PROCESS_CONTINUES : 0);
+    row.pid = MAX(life->id.pid, TRACE_UNKNOWN);
+    row.start_ns = row.end_ns = builder->start_ns;
+    if (program && program->name)
+        describe(history, &row, program);
+    else
+        describe_fork(history, &row);
+
+    g_array_append_val(history->trace->processes, row);
+    life->rows.count++;
+    for (; builder->unassigned != next_image; builder->unassigned = builder->unassigned->next)
+        builder->unassigned->row = index;
+    return history_row(history, index);
+}
+
+/* Moves on to the next program, at a time when the process had used `usage` in all. */
+static void pass_exec(struct builder *builder, gint64 time_ns, const struct log_usage *usage)
+{
+    builder->start_ns = time_ns;
+    builder->life->before_last_row = own_cpu(usage);
+    builder->life->core_wait_before_last_row_ns = usage->core_wait_ns;
+}
+
+static void end_by_exec(struct builder *builder, struct trace_process *row, gint64 time_ns,
+                        const struct log_usage *usage)
+{
+    row->flags |= PROCESS_REPLACED;
+    row->end_ns = time_ns;
+    usage_set_cpu(row, builder->life->before_last_row, own_cpu(usage));
+    pass_exec(builder, time_ns, usage);
+}
+
+static void add_image(struct builder *builder, struct image *image)
+{
+    gboolean has_exec_record = image->ending == IMAGE_EXEC;
+    gboolean goes_on = has_exec_record || image->next;
+    const struct log_usage *usage =
+        has_exec_record || !goes_on ? &image->at_end : &image->next->at_start;
+    gint64 end_ns = has_exec_record || !goes_on ? image->end_ns : image->next->start_ns;
+    if (goes_on && image->is_launcher) {
+        pass_exec(builder, end_ns, usage);
+        return;
+    }
+    if (goes_on && image->is_fork && !image->has_children &&
+        usage->user_ns + usage->sys_ns < LOG_BRIEF_FORK_NS)
+        return;
+
+    struct trace_process *row = add_row(builder, image->is_fork ? NULL : &image->program,
+                                        image->has_files ? PROCESS_HAS_FILES : 0, image->next);
+    row->end_ns = end_ns;
+    if (goes_on) {
+        usage_set_measured(row, image, builder->life->core_wait_before_last_row_ns);
+        end_by_exec(builder, row, end_ns, usage);
+    }
+}
+
+static void add_life(History *history, struct life *life)
+{
+    struct builder builder = {history, life, life->start_ns, life->first_image};
+    life->rows.first = history->trace->processes->len;
+
+    /* The program that was launched last, until an image shows that it had the shim. */
+    const struct program *launched = life->launch ? &life->launch->launch.program : NULL;
+    for (struct image *image = life->first_image; image; image = image->next) {
+        if (launched && launched->is_unobservable && launched->name != image->program.name)
+            end_by_exec(&builder, add_row(&builder, launched, PROCESS_UNOBSERVED, image),
+                        image->start_ns, &image->at_start);
+        add_image(&builder, image);
+        launched = image->ending == IMAGE_EXEC ? &image->successor : NULL;
+    }
+    if (launched || !life->first_image)
+        add_row(&builder, launched, PROCESS_UNOBSERVED, NULL);
+}
+
+void rows_add(History *history)
+{
+    for (guint i = 0; i < history->lives->len; i++)
+        add_life(history, history->lives->pdata[i]);
+}

@@ -1,0 +1,161 @@
+#include "touches.h"
+
+struct touch_reader {
+    History *history;
+    GHashTable *folders;     /* Key -> path, without a final slash. */
+    GHashTable *open_writes; /* Handle -> index of its touch, plus 1. */
+    GString *path;
+};
+
+/* The shim spells a path as it was given when the kernel could not resolve it. */
+static char *clean_folder(const char *path)
+{
+    gboolean is_plain = !strstr(path, "/.") && !strstr(path, "//");
+    char *clean = is_plain ? g_strdup(path) : g_canonicalize_filename(path, "/");
+    if (g_str_has_suffix(clean, "/"))
+        clean[strlen(clean) - 1] = '\0';
+    return clean;
+}
+
+/* One thread may use a key a moment before another's definition of it, so these are read first. */
+TouchReader *touch_reader_new(History *history, const Records *records)
+{
+    TouchReader *reader = g_new(TouchReader, 1);
+    *reader = (TouchReader){history, g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                            g_hash_table_new(NULL, NULL), g_string_new(NULL)};
+    for (guint i = 0; i < records->list->len; i++) {
+        const struct record *record = &g_array_index(records->list, struct record, i);
+        if (record->header->type != LOG_FOLDER)
+            continue;
+        struct record_cursor cursor = record_cursor(record);
+        const struct log_folder *folder = record_take(&cursor, sizeof *folder);
+        const char *path = record_take_text(&cursor);
+        if (folder && path[0] == '/')
+            g_hash_table_insert(reader->folders, GSIZE_TO_POINTER(folder->key), clean_folder(path));
+    }
+    return reader;
+}
+
+void touch_reader_free(TouchReader *reader)
+{
+    g_hash_table_unref(reader->folders);
+    g_hash_table_unref(reader->open_writes);
+    g_string_free(reader->path, TRUE);
+    g_free(reader);
+}
+
+guint32 touches_file(History *history, const char *path)
+{
+    struct trace_file file = {0, trace_intern(history->trace, path)};
+    if (file.path >= history->file_by_path->len)
+        g_array_set_size(history->file_by_path, file.path + 1);
+    guint32 *found = &g_array_index(history->file_by_path, guint32, file.path);
+    if (!*found)
+        *found = g_array_append_val(history->trace->files, file)->len;
+    return *found - 1;
+}
+
+/* Returns TRACE_NO_ROW for what is no file, or cannot be named. */
+static guint32 take_file(TouchReader *reader, guint64 folder_key, struct record_cursor *cursor)
+{
+    const char *name = record_take_text(cursor);
+    if (!folder_key && name[0] == '/')
+        return touches_file(reader->history, name);
+    const char *folder = g_hash_table_lookup(reader->folders, GSIZE_TO_POINTER(folder_key));
+    if (!folder) {
+        reader->history->lost_events++;
+        return TRACE_NO_ROW;
+    }
+    gsize length = strcspn(name, "/");
+    if (length <= 2 && strspn(name, ".") == length)
+        return TRACE_NO_ROW;
+
+    g_string_assign(reader->path, folder);
+    g_string_append_c(reader->path, '/');
+    g_string_append_len(reader->path, name, (gssize)length);
+    return touches_file(reader->history, reader->path->str);
+}
+
+static void add_touch(GArray *touches, const struct record *record, guint32 file,
+                      enum touch_kind kind)
+{
+    struct touch touch = {record->header->time_ns, TRACE_UNKNOWN, file, kind,
+                          (record->header->flags & LOG_INHERITED) != 0};
+    g_array_append_val(touches, touch);
+}
+
+static void take_open(TouchReader *reader, const struct record *record,
+                      struct record_cursor *cursor)
+{
+    const struct log_open *body = record_take(cursor, sizeof *body);
+    guint32 file = body ? take_file(reader, body->folder, cursor) : TRACE_NO_ROW;
+    if (file == TRACE_NO_ROW)
+        return;
+    int flags = record->header->flags;
+    GArray *touches =
+        flags & LOG_FOR_CHILD ? reader->history->spawn_touches : reader->history->touches;
+    if (flags & LOG_READ)
+        add_touch(touches, record, file, TOUCH_READ);
+    if (flags & LOG_WRITE)
+        add_touch(touches, record, file, TOUCH_WRITE);
+    if ((flags & LOG_WRITE) && !(flags & LOG_FOR_CHILD) && body->handle)
+        g_hash_table_insert(reader->open_writes, GSIZE_TO_POINTER(body->handle),
+                            GUINT_TO_POINTER(touches->len));
+}
+
+static void take_close(TouchReader *reader, const struct record *record,
+                       struct record_cursor *cursor)
+{
+    const struct log_close *body = record_take(cursor, sizeof *body);
+    gpointer place = NULL;
+    if (body && g_hash_table_steal_extended(reader->open_writes, GSIZE_TO_POINTER(body->handle),
+                                            NULL, &place))
+        g_array_index(reader->history->touches, struct touch, GPOINTER_TO_UINT(place) - 1)
+            .finished_ns = record->header->time_ns;
+}
+
+static void take_rename(TouchReader *reader, const struct record *record,
+                        struct record_cursor *cursor)
+{
+    const struct log_rename *body = record_take(cursor, sizeof *body);
+    if (!body)
+        return;
+    struct rename rename = {.time_ns = record->header->time_ns,
+                            .is_directory = (record->header->flags & LOG_DIRECTORY) != 0};
+    rename.from = take_file(reader, body->old_folder, cursor);
+    rename.to = take_file(reader, body->new_folder, cursor);
+    if (rename.from == TRACE_NO_ROW || rename.to == TRACE_NO_ROW || rename.from == rename.to)
+        return;
+    g_array_append_val(reader->history->renames, rename);
+    if (rename.is_directory)
+        return;
+
+    /* The file gets its new name just before the write, and is whole from then on. */
+    struct touch touches[] = {
+        {rename.time_ns, TRACE_UNKNOWN, rename.from, TOUCH_MOVE},
+        {rename.time_ns + 1, rename.time_ns, rename.to, TOUCH_WRITE},
+    };
+    g_array_append_vals(reader->history->touches, touches, G_N_ELEMENTS(touches));
+}
+
+static void take_delete(TouchReader *reader, const struct record *record,
+                        struct record_cursor *cursor)
+{
+    const struct log_folder *body = record_take(cursor, sizeof *body);
+    guint32 file = body ? take_file(reader, body->key, cursor) : TRACE_NO_ROW;
+    if (file != TRACE_NO_ROW)
+        add_touch(reader->history->touches, record, file, TOUCH_DELETE);
+}
+
+void touch_reader_take(TouchReader *reader, const struct record *record)
+{
+    struct record_cursor cursor = record_cursor(record);
+    if (record->header->type == LOG_OPEN)
+        take_open(reader, record, &cursor);
+    else if (record->header->type == LOG_CLOSE)
+        take_close(reader, record, &cursor);
+    else if (record->header->type == LOG_RENAME)
+        take_rename(reader, record, &cursor);
+    else if (record->header->type == LOG_DELETE)
+        take_delete(reader, record, &cursor);
+}

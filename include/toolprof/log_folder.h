@@ -1,0 +1,38 @@
+/* Where logs wait to be collected. */
+#pragma once
+#include <glib.h>
+
+/* TOOLPROF_DIR, or toolprof-UID in the temporary directory, as an absolute path. */
+char *log_folder_default(void);
+char *log_folder_in(const char *temporary_directory);
+
+/* Refuses a link and a folder that is someone else's. One that does not exist passes. */
+gboolean log_folder_check(const char *path, GError **error);
+gboolean log_folder_make(const char *path, GError **error); /* Private, and checked. */
+
+/* A fresh folder for one build. It is locked, so that `collect` and `clear` leave it alone until
+ * its owner lets go or dies. */
+typedef struct run_folder {
+    char *path;
+    int lock;
+} RunFolder;
+
+RunFolder *run_folder_new(const char *parent, GError **error); /* Makes `parent` if need be. */
+void run_folder_free(RunFolder *folder);                       /* Leaves it on disk. */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunFolder, run_folder_free)
+
+/* Deletes it with all that it holds. If this process is itself being recorded, the logs go to that
+ * recording instead, so that both are complete. */
+void run_folder_remove(const RunFolder *folder);
+
+/* The paths of the logs in a folder, sorted; none if it cannot be read. */
+GPtrArray *log_folder_logs(const char *path);
+
+/* The folder, then the run folders below it that no living `record` holds. */
+GPtrArray *log_folder_with_abandoned(const char *path);
+
+/* Deletes the logs of log_folder_with_abandoned(), adding their number to `*count`. */
+gboolean log_folder_clear(const char *path, guint *count, GError **error);
+
+/* Removes a run folder that has no logs left. Any other folder stays. */
+void log_folder_tidy(const char *path);
