@@ -6,18 +6,28 @@ analyzer_sources = files(
   'analysis/gaps.c',
   'analysis/tools.c',
   'analysis/totals.c',
+  'commands/clear.c',
+  'commands/collect.c',
+  'commands/collecting.c',
+  'commands/env.c',
   'commands/export.c',
+  'commands/record.c',
   'commands/redact_option.c',
+  'commands/report.c',
   'commands/summary.c',
   'commands/table.c',
   'output/json.c',
   'output/page.c',
   'output/processes.c',
+  'output/progress.c',
   'output/report.c',
   'output/summary.c',
   'output/summary_json.c',
   'output/terminal.c',
   'output/units.c',
+  'record/build.c',
+  'record/preload.c',
+  'record/recording.c',
 )
 analyzer_main = files('main.c')
 
@@ -30,6 +40,9 @@ resources = import('gnome').compile_resources(
 
 analyzer_needs = [collector, libm, dependency('zlib')]
 analyzer_arguments = [
+  '-DTOOLPROF_BIN_DIR="@0@"'.format(get_option('bindir')),
+  '-DTOOLPROF_PREFIX="@0@"'.format(get_option('prefix')),
+  '-DTOOLPROF_SHIM_DIR="@0@"'.format(shim_dir),
   '-DTOOLPROF_VERSION="@0@"'.format(meson.project_version()),
 ]
 

@@ -1,13 +1,23 @@
 #include "command.h"
 
+extern const struct command command_clear;
+extern const struct command command_collect;
+extern const struct command command_env;
+extern const struct command command_record;
+extern const struct command command_report;
 extern const struct command command_export;
 extern const struct command command_summary;
 
 /* In the order of --help. */
 /* clang-format off */
 const struct command *const commands[] = {
+    &command_record,
     &command_summary,
+    &command_report,
     &command_export,
+    &command_env,
+    &command_collect,
+    &command_clear,
     NULL,
 };
 /* clang-format on */

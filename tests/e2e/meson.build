@@ -15,7 +15,7 @@ foreach name : e2e_tests
     suite: 'e2e',
     protocol: 'tap',
     env: test_environment,
-    depends: toolprof,
+    depends: [toolprof, guests],
     timeout: 1200,
   )
 endforeach

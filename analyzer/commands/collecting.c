@@ -1,0 +1,43 @@
+#include "collecting.h"
+
+#include "analysis/gaps.h"
+#include "output/progress.h"
+#include "output/terminal.h"
+#include "output/units.h"
+#include "redact_option.h"
+#include "toolprof/error.h"
+
+#define TRACE_EXTENSION ".toolprof"
+
+Trace *collecting_save(Collection *collection, const char *path, GError **error)
+{
+    Trace *trace = collection_trace(collection);
+    if (trace)
+        redact_option_apply(trace);
+    gboolean is_saved =
+        trace ? trace_save(trace, path, error)
+              : error_fail(error, "no logs to collect. Record a build with `toolprof "
+                                  "-- make`, or run it after `eval \"$(toolprof env)\"`");
+    progress_hide();
+    return is_saved ? trace : NULL;
+}
+
+char *collecting_report_path(const char *trace_path)
+{
+    gsize length = strlen(trace_path);
+    if (g_str_has_suffix(trace_path, TRACE_EXTENSION))
+        length -= strlen(TRACE_EXTENSION);
+    return g_strdup_printf("%.*s.html", (int)length, trace_path);
+}
+
+void collecting_announce(const Trace *trace, const char *path)
+{
+    struct gaps gaps;
+    gaps_find(trace, &gaps);
+    for (guint i = 0; i < gaps.messages->len; i++)
+        terminal_warning("%s", (const char *)gaps.messages->pdata[i]);
+    gaps_clear(&gaps);
+    guint count = trace->processes->len;
+    terminal_line(stderr, STYLE_PLAIN, "Collected %s process%s into %s", units_count(count).text,
+                  count == 1 ? "" : "es", path);
+}

@@ -1,0 +1,13 @@
+/* What `record`, `collect` and `report` share. */
+#pragma once
+#include "toolprof/collect.h"
+
+/* Redacts the collection's trace as asked and writes it. If nothing was collected, the error says
+ * how to record. Returns the trace, which the collection owns, or NULL. */
+Trace *collecting_save(Collection *collection, const char *path, GError **error);
+
+/* "build.html" for "build.toolprof". */
+char *collecting_report_path(const char *trace_path);
+
+/* Says on standard error what was collected, and what was wrong with it. */
+void collecting_announce(const Trace *trace, const char *path);

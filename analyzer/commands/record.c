@@ -1,0 +1,108 @@
+#include "command.h"
+
+#include "collecting.h"
+#include "output/progress.h"
+#include "output/report.h"
+#include "output/summary.h"
+#include "output/terminal.h"
+#include "record/build.h"
+#include "record/recording.h"
+#include "redact_option.h"
+
+static char *output_path;
+static gboolean is_quiet, no_html;
+static struct recording_options settings;
+
+static const GOptionEntry options[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
+     "Write the trace here (default: " TRACE_DEFAULT_PATH ")", "TRACE"},
+    {"quiet", 'q', 0, G_OPTION_ARG_NONE, &is_quiet, "Print no summary"},
+    {"no-html", 0, 0, G_OPTION_ARG_NONE, &no_html, "Write no report"},
+    {"no-files", 0, 0, G_OPTION_ARG_NONE, &settings.no_files,
+     "Do not record which files are read and written"},
+    {"sample", 0, 0, G_OPTION_ARG_FILENAME, &settings.sample,
+     "Whose stacks to sample: toolchain (default), all, none, or names with commas", "WHAT"},
+    {"hz", 0, 0, G_OPTION_ARG_FILENAME, &settings.hz, "Samples per CPU-second (default: 100)", "N"},
+    {"compiler-traces", 0, 0, G_OPTION_ARG_NONE, &settings.compiler_traces,
+     "Also gather the compilers' own timings of headers, templates and functions"},
+    REDACT_OPTION,
+    {0},
+};
+
+static gboolean present(const Trace *trace, const char *trace_path, GError **error)
+{
+    if (is_quiet && no_html)
+        return TRUE;
+    g_autoptr(Answers) answers = answers_find(trace);
+    if (!is_quiet) {
+        fputc('\n', stderr);
+        summary_print(answers, stderr);
+        fputc('\n', stderr);
+    }
+    g_autofree char *report_path = no_html ? NULL : collecting_report_path(trace_path);
+    if (report_path && !report_write(answers, report_path, error))
+        return FALSE;
+    if (!is_quiet && report_path) {
+        terminal_print(stderr, STYLE_BOLD, "Report: ");
+        terminal_print(stderr, STYLE_ACCENT, "%s   ", report_path);
+    }
+    if (!is_quiet)
+        terminal_line(stderr, STYLE_DIM, "Trace: %s", trace_path);
+    return TRUE;
+}
+
+static gboolean finish(const Recording *recording, const struct recorded_command *command,
+                       GError **error)
+{
+    const char *trace_path = output_path ? output_path : TRACE_DEFAULT_PATH;
+    const char *folder = recording->folder ? recording->folder->path : NULL;
+    g_autoptr(Collection) collection = collection_new(is_quiet ? NULL : progress_show);
+    collection_add_run(collection, folder, command);
+    const Trace *trace = collecting_save(collection, trace_path, error);
+    if (!trace && folder)
+        g_prefix_error(error,
+                       "the logs are kept for `toolprof collect %s`, since the trace could "
+                       "not be written: ",
+                       folder);
+    if (trace && folder)
+        run_folder_remove(recording->folder);
+    return trace && present(trace, trace_path, error);
+}
+
+static int run(char **operands, GError **error)
+{
+    if (!recording_check_options(&settings, error))
+        return EXIT_USAGE;
+    g_autoptr(Recording) recording = recording_new(&settings, error);
+    if (!recording)
+        return EXIT_CANNOT_RECORD;
+    if (recording->warning && !is_quiet)
+        terminal_warning("%s", recording->warning);
+
+    struct recorded_command command = {.argv = operands};
+    int failure = build_run(recording->launcher, recording->environment, &command, error);
+    if (failure && recording->folder)
+        run_folder_remove(recording->folder);
+    if (failure)
+        return failure;
+
+    /* Whatever becomes of the report, the status is the build's. */
+    g_autoptr(GError) trouble = NULL;
+    if (!finish(recording, &command, &trouble))
+        terminal_error("%s", trouble->message);
+    return build_end_likewise(&command);
+}
+
+const struct command command_record = {
+    .name = "record",
+    .operands = "-- COMMAND...",
+    .summary = "Run a build, print why it was slow and write its trace and report",
+    .details = "`toolprof -- COMMAND...` is short for this. The report has the name of the trace,\n"
+               "with .html. toolprof ends as COMMAND ended; with 127 if it was not found, 126 if\n"
+               "it could not be run and 125 if toolprof could not start it.",
+    .options = options,
+    .parsing = PARSE_LEADING,
+    .least_operands = 1,
+    .most_operands = ANY_NUMBER,
+    .run = run,
+};

@@ -1,0 +1,61 @@
+#include "command.h"
+
+#include "collecting.h"
+#include "output/progress.h"
+#include "output/report.h"
+#include "output/terminal.h"
+#include "redact_option.h"
+
+static char *output_path;
+
+static const GOptionEntry options[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
+     "Write the report here (default: the name of TRACE, with .html)", "HTML"},
+    REDACT_OPTION,
+    {0},
+};
+
+/* With neither logs nor an earlier trace, this fails and says how to record. */
+static gboolean collect_pending(GError **error)
+{
+    g_autoptr(Collection) collection = collection_new(progress_show);
+    if (!collection_add_pending(collection, error))
+        return FALSE;
+    if (!collection_trace(collection) && g_file_test(TRACE_DEFAULT_PATH, G_FILE_TEST_EXISTS))
+        return TRUE;
+    const Trace *trace = collecting_save(collection, TRACE_DEFAULT_PATH, error);
+    if (!trace)
+        return FALSE;
+    collection_delete_logs(collection);
+    collecting_announce(trace, TRACE_DEFAULT_PATH);
+    return TRUE;
+}
+
+static int run(char **operands, GError **error)
+{
+    if (!operands[0] && !collect_pending(error))
+        return EXIT_FAILURE;
+    const char *trace_path = operands[0] ? operands[0] : TRACE_DEFAULT_PATH;
+    g_autoptr(Trace) trace = trace_load(trace_path, error);
+    if (!trace)
+        return EXIT_FAILURE;
+    redact_option_apply(trace);
+
+    g_autoptr(Answers) answers = answers_find(trace);
+    g_autofree char *path =
+        output_path ? g_strdup(output_path) : collecting_report_path(trace_path);
+    if (!report_write(answers, path, error))
+        return EXIT_FAILURE;
+    terminal_line(stderr, STYLE_PLAIN, "Report: %s", path);
+    return EXIT_SUCCESS;
+}
+
+const struct command command_report = {
+    .name = "report",
+    .operands = "[TRACE]",
+    .summary = "Write the HTML report of a recorded build",
+    .details = "Without TRACE, first collects any pending logs into " TRACE_DEFAULT_PATH ".",
+    .options = options,
+    .most_operands = 1,
+    .run = run,
+};
