@@ -26,4 +26,7 @@ subdir('analyzer')
 
 toolprof = executable('toolprof', analyzer_main, dependencies: analyzer, install: true)
 
-subdir('tests')
+subdir('packaging')
+if get_option('tests')
+  subdir('tests')
+endif

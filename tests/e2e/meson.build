@@ -2,17 +2,23 @@ e2e_tests = [
   'usage',
 ]
 
+# `./dev test` does not repeat these under sanitizers.
+plain_tests = [
+  'install',
+  'manual',
+]
+
 pytest = find_program('pytest-3', 'pytest', required: false, disabler: true)
 if not pytest.found()
   warning('pytest is missing: the end-to-end tests are left out')
 endif
 
-foreach name : e2e_tests
+foreach name : e2e_tests + plain_tests
   test(
     name,
     pytest,
     args: ['-p', 'no:cacheprovider', '--tap', files('test_' + name + '.py')],
-    suite: 'e2e',
+    suite: name in plain_tests ? 'plain' : 'e2e',
     protocol: 'tap',
     env: test_environment,
     depends: [toolprof, guests],

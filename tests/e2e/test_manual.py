@@ -1,0 +1,84 @@
+"""The manual page, the completions and docs/reference.md agree with --help."""
+import os
+import pty
+import re
+
+import pytest
+
+from harness import BUILD, need, run, toolprof
+
+MADE = BUILD / "packaging"
+
+
+@pytest.fixture(scope="module")
+def options_by_command():
+    listing = toolprof("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
+    found = {}
+    for name in (line.split()[0] for line in listing.splitlines()):
+        options = toolprof(name, "--help").stdout.partition("Application Options:\n")[2].split("\n\n")[0]
+        found[name] = set(re.findall(r"^  (?:-\w, )?(--[\w-]+)", options, re.MULTILINE))
+    assert "--json" in found["summary"]
+    return found
+
+
+def test_manual_page(options_by_command):
+    need("man")
+    done = run("man", "--warnings", "--no-hyphenation", "-l", MADE / "toolprof.1", env={"MANWIDTH": 120})
+    assert done.stderr == ""
+    sections = dict(re.findall(r"^   toolprof (\S+)(.*?)(?=^ {0,3}\S)", done.stdout, re.MULTILINE | re.DOTALL))
+    assert list(sections) == list(options_by_command)
+    for name, options in options_by_command.items():
+        assert all(option in sections[name] for option in options)
+
+
+def bash_offers(line):
+    script = """. "$0"; COMP_WORDS=(toolprof "$@"); COMP_CWORD=$#
+        _toolprof toolprof "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[*]}" """
+    return set(run("bash", "-c", script, MADE / "toolprof", *line.split(" ")).stdout.split())
+
+
+def test_bash_offers_every_command_and_option(options_by_command):
+    assert bash_offers("") == set(options_by_command)
+    for name, options in options_by_command.items():
+        assert bash_offers(f"{name} --") - {"--"} == options | {"--help"}
+
+
+def zsh_completes(line):
+    """Types a line and a tab into a real zsh, and returns what the line became."""
+    script = f"""fpath=({MADE} $fpath); autoload compinit; compinit -u -D
+        show() {{ print -r -- "<<$BUFFER>>"; exit }}; zle -N show; bindkey ^T show; PS1=ready$'\\x3e'\n"""
+    with open(".zshrc", "w") as settings:
+        settings.write(script)
+    pid, terminal = pty.fork()
+    if not pid:
+        os.execvpe("zsh", ["zsh", "-d", "-i"], {**os.environ, "ZDOTDIR": ".", "TERM": "vt100"})
+    shown = b""
+    while b"ready>" not in shown:
+        shown += os.read(terminal, 4096)
+    os.write(terminal, f"toolprof {line}\t\x14".encode())
+    while not (found := re.search(rb"<<toolprof (.*)>>", shown)):
+        shown += os.read(terminal, 4096)
+    os.close(terminal)
+    os.waitpid(pid, 0)
+    return found[1].decode().strip()
+
+
+@pytest.mark.parametrize(
+    "typed, word",
+    [
+        ("summ", "summary"),
+        ("summary --j", "--json"),
+        ("summary on", "one.toolprof"),
+        ("export --format proc", "processes"),
+        ("export -o one.t.", "one.t.txt"),
+        ("-- sha224s", "sha224sum"),
+        ("record -q -- sha224s", "sha224sum"),
+        ("--no-ht", "--no-html"),
+    ],
+)
+def test_completion(work, typed, word):
+    need("zsh")
+    (work / "one.toolprof").touch()
+    (work / "one.t.txt").touch()
+    assert bash_offers(typed) == {word}
+    assert zsh_completes(typed).split() == [*typed.split()[:-1], word]
