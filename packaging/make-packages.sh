@@ -32,7 +32,7 @@ gzip -9n "$root/usr/share/man/man1/toolprof.1"
 mv "$root/usr/share/zsh/site-functions" "$root/usr/share/zsh/vendor-completions"
 mkdir "$root/DEBIAN"
 touch debian/control # dpkg-shlibdeps will not run without one.
-libraries=$(find "$root" \( -path '*/bin/toolprof' -o -name '*.so' \) \
+libraries=$(find "$root" -type f \( -executable -o -name '*.so' \) \
     -exec dpkg-shlibdeps -O --warnings=0 {} +)
 
 cat >"$root/DEBIAN/control" <<END

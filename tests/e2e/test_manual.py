@@ -25,7 +25,7 @@ def test_manual_page(options_by_command):
     need("man")
     done = run("man", "--warnings", "--no-hyphenation", "-l", MADE / "toolprof.1", env={"MANWIDTH": 120})
     assert done.stderr == ""
-    sections = dict(re.findall(r"^   toolprof (\S+)(.*?)(?=^ {0,3}\S)", done.stdout, re.MULTILINE | re.DOTALL))
+    sections = dict(re.findall(r"(?ms)^   toolprof (\S+)(.*?)(?=^ {0,3}\S)", done.stdout))
     assert list(sections) == list(options_by_command)
     for name, options in options_by_command.items():
         assert all(option in sections[name] for option in options)
