@@ -6,6 +6,7 @@
 #include "toolprof/error.h"
 #include "toolprof/file.h"
 #include "toolprof/log_folder.h"
+#include "unwind/unwind.h"
 
 #include <unistd.h>
 
@@ -90,6 +91,7 @@ static void add_folder(Collection *collection, const char *folder,
     g_autoptr(GHashTable) keep = g_hash_table_new(g_str_hash, g_str_equal);
     read_logs(collection, history, paths, keep);
     assemble_rows(history, command);
+    unwind_history(history, collection->progress);
     note_spent_logs(collection, history, paths, keep);
     history_free(history);
 

@@ -22,6 +22,12 @@ collector_sources = files(
   'trace/redact.c',
   'trace/schema.c',
   'trace/write.c',
+  'unwind/code.c',
+  'unwind/replay.c',
+  'unwind/stack_tree.c',
+  'unwind/tables.c',
+  'unwind/unwind.c',
+  'unwind/unwinder.c',
 )
 
 collector_needs = [
@@ -29,6 +35,7 @@ collector_needs = [
   cjson,
   dependency('libzstd'),
   dependency('libdw'),
+  dependency('libunwind-generic'),
   dependency('zlib'),
   cc.find_library('iberty'),
 ]

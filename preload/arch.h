@@ -1,7 +1,10 @@
 /* What is particular to x86-64. */
 #pragma once
 #include <elf.h>
+#include <signal.h>
 #include <stddef.h>
+#include <stdint.h>
+#include <ucontext.h>
 
 #ifndef __x86_64__
 #error "the shim has been ported to x86-64 only"
@@ -47,4 +50,32 @@ static inline void arch_call_on_stack(void (*function)(void *), void *argument, 
                      : "rax", "rbx", "rcx", "r8", "r9", "r10", "r11", "xmm0", "xmm1", "xmm2",
                        "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11",
                        "xmm12", "xmm13", "xmm14", "xmm15", "memory", "cc");
+}
+
+#define ARCH_RED_ZONE 128 /* Bytes below the stack pointer that a function may still be using. */
+
+/* A register of the interrupted code, by its DWARF number. */
+static inline uint64_t arch_register(const ucontext_t *context, int number)
+{
+    static const uint8_t places[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                     REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                     REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+    return (uint64_t)context->uc_mcontext.gregs[places[number]];
+}
+
+/* As rt_sigaction takes it. */
+struct arch_signal_action {
+    void (*handler)(int number, siginfo_t *info, void *context);
+    unsigned long flags;
+    void (*restorer)(void);
+    uint64_t mask;
+};
+
+#define ARCH_SA_RESTORER 0x04000000
+
+/* rt_sigreturn, in the very instructions that debuggers know a signal's frame by. */
+__attribute__((naked, unused)) static void arch_return_from_signal(void)
+{
+    __asm__("movq $15, %rax\n\t"
+            "syscall");
 }

@@ -2,6 +2,7 @@
 
 #include "ancestors.h"
 #include "files.h"
+#include "sampler/sampler.h"
 #include "scratch.h"
 #include "settings.h"
 #include "shim.h"
@@ -131,7 +132,10 @@ void self_record_start(int64_t start_ns, char *const *argv, bool is_root)
         return;
     writer_record(&writer, LOG_START, is_launcher ? LOG_LAUNCHER : 0, &start, sizeof start);
     writer_text(&writer, file);
+    size_t room = 0;
+    const char *exe = writer_tail(&writer, &room);
     writer_link(&writer, "/proc/self/exe");
+    shim.wants_samples = sampler_is_wanted(file, exe);
     writer_descriptor_path(&writer, AT_FDCWD);
     if (is_root)
         add_machine(&writer);

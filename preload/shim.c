@@ -5,6 +5,7 @@
 #include "files.h"
 #include "log_file.h"
 #include "real.h"
+#include "sampler/sampler.h"
 #include "self.h"
 #include "settings.h"
 #include "sys.h"
@@ -135,6 +136,8 @@ __attribute__((constructor)) static void on_load(void)
 {
     if (shim_active() && REAL(on_exit))
         has_exit_handler = REAL(on_exit)(on_program_exit, NULL) == 0;
+    if (shim.wants_samples)
+        sampler_start();
 }
 
 __attribute__((destructor)) static void on_unload(void)

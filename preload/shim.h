@@ -11,7 +11,7 @@
 
 struct shim {
     struct log_identity self, parent;
-    bool records_files;
+    bool records_files, wants_samples;
     bool is_fork; /* It has not run exec since its parent forked it. */
     atomic_bool has_children;
     atomic_bool has_ended; /* What follows LOG_END cannot wait for a later write. */

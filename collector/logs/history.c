@@ -325,6 +325,9 @@ static void take_record(struct reader *reader, TouchReader *touches)
     case LOG_SHELL:
         take_shell(reader, &cursor);
         break;
+    case LOG_SAMPLING:
+        reader->image->is_sampled = TRUE;
+        break;
     case LOG_ANCESTOR:
         take_ancestor(reader, &cursor);
         break;

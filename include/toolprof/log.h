@@ -71,6 +71,12 @@ enum log_type {
     LOG_CLOSE = 15,      /* log_close. The last descriptor of a written file was closed. */
     LOG_RENAME = 16,     /* log_rename; old name, new name. */
     LOG_DELETE = 17,     /* log_folder; name. */
+
+    /* The sampler's, whose bodies are in sample_log.h. */
+    LOG_SAMPLING = 32, /* log_sampling. */
+    LOG_MAPPING = 33,  /* log_mapping; path. */
+    LOG_STACK = 34,    /* log_stack, then its changes. */
+    LOG_SAMPLE = 35,   /* log_sample. */
 };
 
 enum log_flag {

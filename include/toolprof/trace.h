@@ -94,6 +94,7 @@ struct trace_span {
 enum trace_function_flag {
     FUNCTION_UNNAMED = 1 << 0,    /* No symbol covers it; its name is like "cc1plus+0x9a1f30". */
     FUNCTION_INCOMPLETE = 1 << 1, /* Stands for the outer frames of a stack that did not unwind. */
+    FUNCTION_UNSAMPLED = 1 << 2,  /* A stack by itself, for CPU time that no sample covers. */
 };
 
 struct trace_function {

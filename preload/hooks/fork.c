@@ -1,6 +1,7 @@
 /* The ways to copy a process. vfork has no hook, since nothing may return through its child's
  * stack: that child, like one from a bare system call, is a borrowed process (see shim.h). */
 #include "real.h"
+#include "sampler/sampler.h"
 #include "shim.h"
 #include "sys.h"
 #include "writer.h"
@@ -24,14 +25,18 @@ static struct fork_call before_fork(void)
         struct log_identity unused;
         shim_identify(&call.caller, &unused);
         call.time_ns = sys_now_ns();
+        sampler_before_fork();
     }
     return call;
 }
 
 static pid_t after_fork(const struct fork_call *call, pid_t pid)
 {
+    if (call->is_recorded && pid != 0)
+        sampler_after_fork_in_parent();
     if (call->is_recorded && pid == 0) {
         shim_adopt_child(call->time_ns, call->caller);
+        sampler_after_fork_in_child();
     } else if (call->is_recorded && pid > 0) {
         struct log_child child = {pid, LOG_UNKNOWN};
         shim.has_children = true;
@@ -71,8 +76,7 @@ SHIM_EXPORT int daemon(int keep_folder, int keep_streams)
     shim_finish(0);
     int result = REAL(daemon)(keep_folder, keep_streams);
     shim.has_ended = false;
-    if (call.is_recorded && SYS(SYS_getpid) != call.caller.pid)
-        after_fork(&call, 0);
+    after_fork(&call, SYS(SYS_getpid) != call.caller.pid ? 0 : -1);
     return result;
 }
 

@@ -1,0 +1,287 @@
+#include "replay.h"
+
+#include "stack_tree.h"
+
+#define WORDS_MAX (4 * LOG_STACK_WORDS_MAX) /* In all the threads of a program. */
+#define SHORTEST_PERIOD_NS 1000
+
+struct mapping {
+    guint64 start, end;
+    guint64 code_address; /* Of `start`, or 0. */
+};
+
+struct known_frame {
+    struct frame frame;
+    guint32 node;
+};
+
+struct thread {
+    GArray *words;        /* guint64, from the top of the stack down */
+    guint32 first_change; /* The highest word that changed since the last sample. */
+    GArray *callers;      /* struct known_frame: those of the last sample, outermost first */
+};
+
+typedef struct replay {
+    Code *code;
+    Unwinder *unwinder;
+    GArray *mappings;    /* struct mapping, by address */
+    GHashTable *threads; /* struct thread, by number */
+    gsize word_count;
+    GArray *walk; /* struct frame: room for one sample's new frames */
+    struct stack_tree tree;
+    struct program_samples samples;
+} Replay;
+
+static void free_thread(gpointer data)
+{
+    struct thread *thread = data;
+    g_array_unref(thread->words);
+    g_array_unref(thread->callers);
+    g_free(thread);
+}
+
+/* The index of the first mapping that ends above `address`. */
+static guint mapping_from(const Replay *replay, guint64 address)
+{
+    guint low = 0, high = replay->mappings->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (g_array_index(replay->mappings, struct mapping, middle).end <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* A pointer to code becomes a code address; any other stays. */
+static guint64 translate(const Replay *replay, guint64 pointer)
+{
+    guint index = mapping_from(replay, pointer);
+    if (index == replay->mappings->len)
+        return pointer >> CODE_FILE_SHIFT ? 0 : pointer;
+    const struct mapping *mapping = &g_array_index(replay->mappings, struct mapping, index);
+    if (pointer < mapping->start)
+        return pointer;
+    return mapping->code_address ? mapping->code_address + (pointer - mapping->start) : 0;
+}
+
+static gboolean begin_sampling(Replay *replay, const struct log_sampling *body, gsize size)
+{
+    if (size < sizeof *body || body->period_ns < SHORTEST_PERIOD_NS || body->start_up_ns < 0)
+        return FALSE;
+    g_array_set_size(replay->mappings, 0);
+    g_hash_table_remove_all(replay->threads);
+    replay->word_count = 0;
+    replay->samples.period_ns = body->period_ns;
+    replay->samples.start_up_ns = body->start_up_ns;
+    return TRUE;
+}
+
+static gboolean add_mapping(Replay *replay, const struct log_mapping *body, gsize size)
+{
+    const char *path = (const char *)(body + 1);
+    if (size < sizeof *body || !memchr(path, '\0', size - sizeof *body) ||
+        body->start >= body->end || body->end >> CODE_FILE_SHIFT ||
+        body->build_id_size > LOG_BUILD_ID_MAX)
+        return FALSE;
+
+    guint first = mapping_from(replay, body->start), end = first;
+    while (end < replay->mappings->len &&
+           g_array_index(replay->mappings, struct mapping, end).start < body->end)
+        end++;
+    struct mapping mapping = {body->start, body->end, code_add_mapping(replay->code, body, path)};
+    g_array_remove_range(replay->mappings, first, end - first);
+    g_array_insert_val(replay->mappings, first, mapping);
+    return TRUE;
+}
+
+static struct thread *find_thread(const Replay *replay, guint32 number)
+{
+    return g_hash_table_lookup(replay->threads, GUINT_TO_POINTER(number));
+}
+
+static void renew_thread(Replay *replay, guint32 number)
+{
+    struct thread *thread = find_thread(replay, number);
+    if (thread)
+        replay->word_count -= thread->words->len;
+    thread = g_new0(struct thread, 1);
+    thread->words = g_array_new(FALSE, TRUE, sizeof(guint64));
+    thread->callers = g_array_new(FALSE, FALSE, sizeof(struct known_frame));
+    g_hash_table_insert(replay->threads, GUINT_TO_POINTER(number), thread);
+    replay->samples.thread_count =
+        MAX(replay->samples.thread_count, g_hash_table_size(replay->threads));
+}
+
+static gboolean change_stack(Replay *replay, const struct log_stack *body, gsize size)
+{
+    if (size < sizeof *body || body->change_count > (size - sizeof *body) / sizeof(guint64))
+        return FALSE;
+    if (body->is_fresh)
+        renew_thread(replay, body->thread);
+    struct thread *thread = find_thread(replay, body->thread);
+    if (!thread)
+        return TRUE; /* It has yet to learn that sampling began again. */
+
+    const guint64 *changes = (const guint64 *)(body + 1);
+    guint64 word = body->first_word;
+    for (guint32 i = 0; i < body->change_count; i++, word++) {
+        word += changes[i] >> LOG_CHANGE_VALUE_BITS;
+        if (word >= thread->words->len) {
+            replay->word_count += word + 1 - thread->words->len;
+            if (word >= LOG_STACK_WORDS_MAX || replay->word_count > WORDS_MAX)
+                return FALSE;
+            g_array_set_size(thread->words, word + 1);
+        }
+        guint64 value = changes[i] & ((G_GUINT64_CONSTANT(1) << LOG_CHANGE_VALUE_BITS) - 1);
+        g_array_index(thread->words, guint64, word) = translate(replay, value);
+        thread->first_change = MIN(thread->first_change, word);
+    }
+    return TRUE;
+}
+
+/* Whether the last sample had this very frame, with nothing changed above it. Its callers are then
+ * known. Frames come innermost first, so the known ones that lie below are dropped on the way. */
+static gboolean is_known(struct thread *thread, guint64 top, const struct frame *frame)
+{
+    const struct known_frame *callers = (struct known_frame *)thread->callers->data;
+    guint count = thread->callers->len;
+    while (count && callers[count - 1].frame.sp < frame->sp)
+        count--;
+    g_array_set_size(thread->callers, count);
+    const struct frame *last = count ? &callers[count - 1].frame : NULL;
+    return last && last->sp == frame->sp && last->pc == frame->pc && last->fp == frame->fp &&
+           (top - frame->sp) / sizeof(guint64) <= thread->first_change;
+}
+
+/* Returns the node of the whole stack. */
+static guint32 unwind(Replay *replay, struct thread *thread, const struct stack_image *image)
+{
+    GArray *walk = g_array_set_size(replay->walk, 0);
+    struct frame frame;
+    enum unwind_result result = unwinder_begin(replay->unwinder, image, &frame);
+    while (result == UNWIND_FRAME && !(walk->len && is_known(thread, image->top, &frame))) {
+        g_array_append_val(walk, frame);
+        result = unwinder_step(replay->unwinder, &frame);
+    }
+
+    guint32 node = TRACE_NO_ROW;
+    if (result == UNWIND_FRAME)
+        node = g_array_index(thread->callers, struct known_frame, thread->callers->len - 1).node;
+    else
+        g_array_set_size(thread->callers, 0);
+    if (result == UNWIND_FAILED)
+        node = stack_tree_child(&replay->tree, node, INCOMPLETE_FUNCTION);
+    for (guint index = walk->len; index-- > 0;) {
+        struct known_frame known = {g_array_index(walk, struct frame, index)};
+        known.node = node = stack_tree_child(&replay->tree, node, known.frame.function);
+        if (index > 0)
+            g_array_append_val(thread->callers, known);
+    }
+    thread->first_change = G_MAXUINT32;
+    return node;
+}
+
+static gboolean add_sample(Replay *replay, const struct log_sample *body, gsize size)
+{
+    if (size < sizeof *body)
+        return FALSE;
+    struct thread *thread = find_thread(replay, body->thread);
+    if (!thread)
+        return TRUE;
+
+    struct stack_image image = {
+        .top = body->stack_top,
+        .words = (const guint64 *)thread->words->data,
+        .word_count = thread->words->len,
+    };
+    for (int number = 0; number < LOG_REGISTERS; number++)
+        image.registers[number] = translate(replay, body->registers[number]);
+    guint32 node = unwind(replay, thread, &image);
+
+    GArray *periods = g_array_set_size(replay->samples.periods, replay->tree.nodes->len);
+    guint32 *count = &g_array_index(periods, guint32, node);
+    *count += MIN(body->periods, G_MAXUINT32 - *count);
+    return TRUE;
+}
+
+static guint64 sequence_of(const struct log_record *record)
+{
+    return *(const guint64 *)(record + 1);
+}
+
+static int by_sequence(gconstpointer left, gconstpointer right)
+{
+    guint64 a = sequence_of(*(gpointer const *)left), b = sequence_of(*(gpointer const *)right);
+    return (a > b) - (a < b);
+}
+
+static void keep_sampler_records(GPtrArray *records)
+{
+    guint kept = 0;
+    for (guint i = 0; i < records->len; i++) {
+        const struct log_record *record = records->pdata[i];
+        if (record->type >= LOG_SAMPLING && record->type <= LOG_SAMPLE &&
+            record->size >= sizeof *record + sizeof(guint64))
+            records->pdata[kept++] = records->pdata[i];
+    }
+    g_ptr_array_set_size(records, (gint)kept);
+}
+
+static gboolean apply(Replay *replay, const struct log_record *record)
+{
+    const void *body = record + 1;
+    gsize size = record->size - sizeof *record;
+    switch (record->type) {
+    case LOG_SAMPLING:
+        return begin_sampling(replay, body, size);
+    case LOG_MAPPING:
+        return add_mapping(replay, body, size);
+    case LOG_STACK:
+        return change_stack(replay, body, size);
+    default:
+        return add_sample(replay, body, size);
+    }
+}
+
+static void apply_in_order(Replay *replay, GPtrArray *records)
+{
+    keep_sampler_records(records);
+    g_ptr_array_sort(records, by_sequence);
+    gboolean is_intact = FALSE;
+    for (guint i = 0; i < records->len; i++) {
+        const struct log_record *record = records->pdata[i];
+        guint64 step = i ? sequence_of(record) - sequence_of(records->pdata[i - 1]) : 1;
+        if (step == 0)
+            continue; /* An exit that finds the buffer busy writes a copy of it. */
+        is_intact =
+            (record->type == LOG_SAMPLING || (is_intact && step == 1)) && apply(replay, record);
+    }
+}
+
+struct program_samples replay_program(Code *code, Unwinder *unwinder, GPtrArray *records)
+{
+    g_autoptr(GArray) mappings = g_array_new(FALSE, FALSE, sizeof(struct mapping));
+    g_autoptr(GHashTable) threads = g_hash_table_new_full(NULL, NULL, NULL, free_thread);
+    g_autoptr(GArray) walk = g_array_new(FALSE, FALSE, sizeof(struct frame));
+    Replay replay = {
+        .code = code,
+        .unwinder = unwinder,
+        .mappings = mappings,
+        .threads = threads,
+        .walk = walk,
+        .samples.stacks = g_array_new(FALSE, FALSE, sizeof(struct trace_stack)),
+        .samples.periods = g_array_new(FALSE, TRUE, sizeof(guint32)),
+    };
+    stack_tree_init(&replay.tree, replay.samples.stacks);
+    apply_in_order(&replay, records);
+    stack_tree_clear(&replay.tree);
+    return replay.samples;
+}
+
+void program_samples_clear(struct program_samples *samples)
+{
+    g_clear_pointer(&samples->stacks, g_array_unref);
+    g_clear_pointer(&samples->periods, g_array_unref);
+}

@@ -1,0 +1,56 @@
+/* The bodies of the sampler's records in a log. docs/sampling.md describes them.
+ *
+ * A sample holds only what changed since its thread's last one, so order matters, and threads that
+ * write at once may reach the file out of order. Every body therefore starts with its place in one
+ * sequence for the whole program, which counts from 0. */
+#pragma once
+#include <stdint.h>
+
+/* Sampling begins, or begins again after records were lost: nothing before it counts any more. */
+struct log_sampling {
+    uint64_t sequence;
+    int64_t period_ns;
+    int64_t start_up_ns; /* The CPU time of the process when sampling first began. */
+};
+
+#define LOG_BUILD_ID_MAX 32
+#define LOG_VDSO_PATH "[vdso]"
+
+/* Executable memory. It replaces whatever it overlaps. */
+struct log_mapping {
+    uint64_t sequence;
+    uint64_t start, end, file_offset;
+    int64_t file_size, changed_ns; /* st_size and st_ctim, or LOG_UNKNOWN. */
+    uint64_t build_id_size;
+    uint8_t build_id[LOG_BUILD_ID_MAX];
+};
+
+/* Words of a stack are numbered from its top: word 0 lies just below log_sample.stack_top. */
+#define LOG_STACK_WORDS_MAX (8 << 20)
+
+/* Changed words of a thread's stack. Each change that follows is a uint64_t: how many words to skip
+ * in the high bits, and the next word's value in the low ones. */
+struct log_stack {
+    uint64_t sequence;
+    uint32_t thread;
+    uint32_t first_word; /* Where skipping starts. */
+    uint32_t change_count;
+    uint32_t is_fresh; /* All words become 0 first. */
+};
+
+#define LOG_CHANGE_VALUE_BITS 48
+#define LOG_CHANGE_SKIP_MAX 0xffff
+
+/* Registers are in DWARF's order for x86-64. */
+#define LOG_REGISTER_FP 6
+#define LOG_REGISTER_SP 7
+#define LOG_REGISTER_PC 16
+#define LOG_REGISTERS 17
+
+struct log_sample {
+    uint64_t sequence;
+    uint32_t thread;
+    uint32_t periods;   /* Of the thread's CPU time, that it stands for. */
+    uint64_t stack_top; /* 0 if the thread was on a stack other than its own. */
+    uint64_t registers[LOG_REGISTERS];
+};

@@ -1,0 +1,137 @@
+#include "sampler.h"
+
+#include "mappings.h"
+#include "records.h"
+#include "settings.h"
+#include "shim.h"
+#include "snapshot.h"
+#include "sys.h"
+#include "text.h"
+
+#include <sys/resource.h>
+#include <time.h>
+
+#define DEFAULT_HZ 100
+#define HIGHEST_HZ 10000
+#define NEVER_ANNOUNCED (-1L)
+
+/* glibc's pointer to where the main thread's frames start. musl has none, and no unwind tables. */
+extern long *__libc_stack_end __attribute__((weak));
+
+static atomic_bool is_running;
+static int64_t period_ns, start_up_ns;
+static atomic_long lost_events_when_announced = NEVER_ANNOUNCED;
+
+/* Samples build on the records before them, so after any loss the log is told everything anew. */
+static void announce_if_needed(void)
+{
+    long lost_events = shim.lost_events;
+    if (lost_events_when_announced == lost_events ||
+        atomic_exchange(&lost_events_when_announced, lost_events) == lost_events)
+        return;
+    struct log_sampling body = {.period_ns = period_ns, .start_up_ns = start_up_ns};
+    records_write(LOG_SAMPLING, &body, sizeof body, NULL, 0);
+    mappings_log_again();
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    if (!is_running || info->si_code != SI_TIMER)
+        return;
+    struct thread *thread = thread_of_timer(info->si_value.sival_ptr);
+    if (!thread)
+        return;
+    announce_if_needed();
+    snapshot_take(thread, context);
+}
+
+/* Straight to the kernel, past sanitizers and libraries that chain handlers. */
+static bool install_handler(void)
+{
+    struct arch_signal_action before = {0};
+    struct arch_signal_action ours = {
+        .handler = on_signal,
+        .flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK | ARCH_SA_RESTORER,
+        .restorer = arch_return_from_signal,
+        .mask = UINT64_MAX,
+    };
+    return SYS(SYS_rt_sigaction, SAMPLER_SIGNAL, NULL, &before, sizeof before.mask) == 0 &&
+           !before.handler &&
+           SYS(SYS_rt_sigaction, SAMPLER_SIGNAL, &ours, NULL, sizeof ours.mask) == 0;
+}
+
+static int64_t wanted_period_ns(void)
+{
+    const char *text = setting(SETTING_HZ);
+    int64_t hz = text ? text_take_number(&text) : 0;
+    return NS_PER_SECOND / (hz <= 0 ? DEFAULT_HZ : hz > HIGHEST_HZ ? HIGHEST_HZ : hz);
+}
+
+static size_t main_stack_size(void)
+{
+    struct rlimit limit = {0};
+    SYS(SYS_prlimit64, 0, RLIMIT_STACK, NULL, &limit);
+    return limit.rlim_cur < SAMPLED_STACK_MAX ? limit.rlim_cur : SAMPLED_STACK_MAX;
+}
+
+void sampler_start(void)
+{
+    period_ns = wanted_period_ns();
+    start_up_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    announce_if_needed();
+
+    size_t stack_size = main_stack_size();
+    if (!&__libc_stack_end || stack_size < SAMPLED_STACK_MIN || !threads_init(period_ns) ||
+        !install_handler())
+        return;
+    mappings_init();
+    is_running = true;
+    uintptr_t top = (uintptr_t)__libc_stack_end;
+    thread_begin(thread_reserve(), top - stack_size, top);
+}
+
+bool sampler_is_running(void)
+{
+    return is_running;
+}
+
+void sampler_stop(void)
+{
+    if (!is_running || shim_is_borrowed())
+        return;
+    threads_stop();
+    /* This also discards the signals that are on their way to other threads. */
+    struct arch_signal_action initial = {0};
+    if (atomic_exchange(&is_running, false))
+        SYS(SYS_rt_sigaction, SAMPLER_SIGNAL, &initial, NULL, sizeof initial.mask);
+}
+
+bool sampler_owns_handler(sighandler_t handler)
+{
+    return (void *)handler == (void *)on_signal;
+}
+
+void sampler_before_fork(void)
+{
+    if (is_running)
+        thread_hold(thread_current(), HOLD_FORKING);
+}
+
+void sampler_after_fork_in_parent(void)
+{
+    if (is_running)
+        thread_resume(thread_current(), HOLD_FORKING);
+}
+
+/* Most forks exec at once, so nothing is logged before the first sample. */
+void sampler_after_fork_in_child(void)
+{
+    if (!is_running)
+        return;
+    start_up_ns = 0;
+    lost_events_when_announced = NEVER_ANNOUNCED;
+    records_after_fork();
+    mappings_after_fork();
+    threads_after_fork();
+}
