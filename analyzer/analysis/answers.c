@@ -5,6 +5,7 @@ Answers *answers_find(const Trace *trace)
     Answers *answers = g_new0(Answers, 1);
     answers->trace = trace;
     totals_find(trace, &answers->totals);
+    phases_find(trace, &answers->phases);
     gaps_find(trace, &answers->gaps);
     return answers;
 }
@@ -12,6 +13,7 @@ Answers *answers_find(const Trace *trace)
 void answers_free(Answers *answers)
 {
     gaps_clear(&answers->gaps);
+    phases_clear(&answers->phases);
     totals_clear(&answers->totals);
     g_free(answers);
 }

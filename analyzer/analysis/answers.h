@@ -1,11 +1,13 @@
 /* Every analysis of one build, done once, for the summary and the report to show. */
 #pragma once
 #include "gaps.h"
+#include "profile/phases.h"
 #include "totals.h"
 
 typedef struct answers {
     const Trace *trace; /* Borrowed. */
     struct totals totals;
+    struct phases phases;
     struct gaps gaps;
 } Answers;
 

@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include "output/processes.h"
+#include "output/profile/exports.h"
 #include "redact_option.h"
 #include "toolprof/file.h"
 
@@ -20,6 +21,8 @@ static const struct format {
     void (*write)(const Trace *trace, GString *out);
 } formats[] = {
     {"processes", processes_export},
+    {"folded", folded_export},
+    {"dot", dot_export},
 };
 
 static const struct format *find_format(GError **error)
@@ -54,6 +57,8 @@ const struct command command_export = {
     .summary = "Write a trace in a form that other tools read",
     .details = "Formats:\n"
                "  processes         one JSON object a line for each program that ran\n"
+               "  folded            a stack and its microseconds of CPU a line, for flame graphs\n"
+               "  dot               the call graph, as gprof2dot would write it\n"
                "\n"
                "TRACE defaults to " TRACE_DEFAULT_PATH ".",
     .options = options,

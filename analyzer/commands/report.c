@@ -1,16 +1,19 @@
 #include "command.h"
 
 #include "collecting.h"
+#include "output/profile/split_pages.h"
 #include "output/progress.h"
 #include "output/report.h"
 #include "output/terminal.h"
 #include "redact_option.h"
 
-static char *output_path;
+static char *output_path, *splits_path;
 
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
      "Write the report here (default: the name of TRACE, with .html)", "HTML"},
+    {"splits", 0, 0, G_OPTION_ARG_FILENAME, &splits_path,
+     "Divide CPU time by this split file, not by the built-in phases", "FILE"},
     REDACT_OPTION,
     {0},
 };
@@ -33,6 +36,9 @@ static gboolean collect_pending(GError **error)
 
 static int run(char **operands, GError **error)
 {
+    g_autoptr(SplitFile) splits = splits_path ? split_file_read(splits_path, error) : NULL;
+    if (splits_path && !splits)
+        return EXIT_FAILURE;
     if (!operands[0] && !collect_pending(error))
         return EXIT_FAILURE;
     const char *trace_path = operands[0] ? operands[0] : TRACE_DEFAULT_PATH;
@@ -42,6 +48,10 @@ static int run(char **operands, GError **error)
     redact_option_apply(trace);
 
     g_autoptr(Answers) answers = answers_find(trace);
+    if (splits) {
+        phases_use(&answers->phases, splits);
+        split_print_warnings(answers->phases.split, splits);
+    }
     g_autofree char *path =
         output_path ? g_strdup(output_path) : collecting_report_path(trace_path);
     if (!report_write(answers, path, error))

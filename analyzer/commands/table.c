@@ -1,6 +1,11 @@
 #include "command.h"
 
+extern const struct command command_callgraph;
 extern const struct command command_clear;
+extern const struct command command_jprof;
+extern const struct command command_profile_eye;
+extern const struct command command_split;
+extern const struct command command_split_profile;
 extern const struct command command_collect;
 extern const struct command command_env;
 extern const struct command command_record;
@@ -14,10 +19,15 @@ const struct command *const commands[] = {
     &command_record,
     &command_summary,
     &command_report,
+    &command_split,
+    &command_callgraph,
     &command_export,
     &command_env,
     &command_collect,
     &command_clear,
+    &command_jprof,
+    &command_split_profile,
+    &command_profile_eye,
     NULL,
 };
 /* clang-format on */

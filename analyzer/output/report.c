@@ -1,6 +1,8 @@
 #include "report.h"
 
 #include "page.h"
+#include "profile/flame.h"
+#include "profile/graph_page.h"
 #include "summary.h"
 
 /* The data of the page's views: see viewer/report/view.ts. A function that has nothing to show
@@ -10,6 +12,8 @@ static const struct part {
     cJSON *(*make)(const Answers *answers);
 } parts[] = {
     {"summary", summary_json},
+    {"stacks", flame_report_json},
+    {"callgraph", graph_report_json},
 };
 
 gboolean report_write(const Answers *answers, const char *path, GError **error)

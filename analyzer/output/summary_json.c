@@ -2,6 +2,7 @@
 #include "summary.h"
 
 #include "analysis/command_line.h"
+#include "profile/phases.h"
 
 static void add_totals(const Answers *answers, cJSON *json)
 {
@@ -62,6 +63,7 @@ cJSON *summary_json(const Answers *answers)
     add_totals(answers, json);
     add_gaps(answers, json);
     add_tools(answers, json);
+    phases_add_json(answers, json);
     add_slowest(answers, json);
     return json;
 }

@@ -1,9 +1,29 @@
 # Each pages/NAME.ts becomes NAME.js and NAME.css, which ../resources.xml embeds.
 viewer_pages = [
+  'callgraph',
+  'profile',
   'report',
 ]
 
 viewer_sources = files(
+  'callgraph/callgraph.css',
+  'callgraph/camera.ts',
+  'callgraph/drawing.ts',
+  'callgraph/graph.ts',
+  'callgraph/paint.ts',
+  'callgraph/panel.ts',
+  'callgraph/view.ts',
+  'profile/amounts.ts',
+  'profile/build-stacks.ts',
+  'profile/explorer.ts',
+  'profile/flame-layout.ts',
+  'profile/flame-view.ts',
+  'profile/flame.ts',
+  'profile/function-table.ts',
+  'profile/listing.css',
+  'profile/phases-view.ts',
+  'profile/profile.css',
+  'profile/stacks.ts',
   'report/view.ts',
   'report/views.ts',
   'shared/base.css',

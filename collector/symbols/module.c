@@ -235,6 +235,18 @@ gboolean module_code_address(const Module *module, guint64 file_offset, guint64 
     return FALSE;
 }
 
+void module_code_extent(const Module *module, guint64 *start, guint64 *end)
+{
+    *start = *end = 0;
+    for (guint i = 0; i < module->segments->len; i++) {
+        const GElf_Phdr *segment = &g_array_index(module->segments, GElf_Phdr, i);
+        if (segment->p_flags & PF_X) {
+            *start = *end ? MIN(*start, segment->p_vaddr) : segment->p_vaddr;
+            *end = MAX(*end, segment->p_vaddr + segment->p_filesz);
+        }
+    }
+}
+
 void module_read(const Module *module, guint64 address, void *out, gsize size)
 {
     memset(out, 0, size);

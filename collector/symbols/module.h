@@ -36,6 +36,9 @@ gboolean module_is_position_independent(const Module *module);
 /* The address of the executable mapping that starts at `file_offset`. FALSE if there is none. */
 gboolean module_code_address(const Module *module, guint64 file_offset, guint64 *address);
 
+/* The lowest address of its code, and that after the highest; both 0 if it has none. */
+void module_code_extent(const Module *module, guint64 *start, guint64 *end);
+
 /* Copies `size` bytes from `address`; those that the file does not hold read as 0. */
 void module_read(const Module *module, guint64 address, void *out, gsize size);
 

@@ -162,3 +162,9 @@ Trace *trace_load(const char *path, GError **error)
         g_prefix_error(error, "%s: ", path);
     return trace;
 }
+
+gboolean trace_has_magic(GBytes *bytes)
+{
+    return g_bytes_get_size(bytes) >= strlen(TRACE_MAGIC) &&
+           memcmp(g_bytes_get_data(bytes, NULL), TRACE_MAGIC, strlen(TRACE_MAGIC)) == 0;
+}

@@ -156,6 +156,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 /* The caller owns the result. On failure, these return NULL and set `error`. */
 Trace *trace_load(const char *path, GError **error);
 Trace *trace_decode(GBytes *bytes, GError **error);
+gboolean trace_has_magic(GBytes *bytes); /* Whether it starts as a trace does. */
 
 gboolean trace_save(const Trace *trace, const char *path, GError **error);
 GBytes *trace_encode(const Trace *trace);

@@ -1,5 +1,7 @@
 e2e_tests = [
   'redact',
+  'callgraph',
+  'jprof',
   'usage',
 ]
 

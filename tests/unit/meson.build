@@ -1,4 +1,5 @@
 unit_tests = [
+  'profile',
   'redact',
   'symbols',
   'trace',

@@ -1,0 +1,54 @@
+#include "phases.h"
+
+#include "output/terminal.h"
+#include "output/units.h"
+
+#define MOST_SHOWN 6
+
+static gint64 ranked_ns(const struct phases *phases, guint rank)
+{
+    return split_segment(phases->split, phases_ranked(phases, rank))->weight * NS_PER_US;
+}
+
+static void print_row(FILE *stream, gint64 ns, gint64 whole_ns, const char *name)
+{
+    terminal_line(stream, STYLE_PLAIN, "  %8s %4s  %s", units_duration(ns).text,
+                  units_percent(ns, whole_ns).text, name);
+}
+
+/* Without samples, the phases would only repeat the time by tool. */
+void phases_print(const Answers *answers, FILE *stream)
+{
+    const struct phases *phases = &answers->phases;
+    if (!phases->sampled_us)
+        return;
+    fputc('\n', stream);
+    terminal_line(stream, STYLE_BOLD, "CPU time by phase");
+    gint64 whole_ns = phases->profile->weight * NS_PER_US, rest_ns = 0;
+    g_autoptr(GString) rest = g_string_new(NULL);
+    for (guint rank = 0; rank < phases->ranked->len; rank++) {
+        const char *name = phases_name(phases, phases_ranked(phases, rank));
+        if (rank + 1 < MOST_SHOWN) {
+            print_row(stream, ranked_ns(phases, rank), whole_ns, name);
+        } else {
+            rest_ns += ranked_ns(phases, rank);
+            g_string_append_printf(rest, "%s%s", rest->len ? ", " : "", name);
+        }
+    }
+    if (rest->len) {
+        g_autofree char *names = terminal_fit(rest->str, 62);
+        print_row(stream, rest_ns, whole_ns, g_strchomp(names));
+    }
+}
+
+void phases_add_json(const Answers *answers, cJSON *summary)
+{
+    const struct phases *phases = &answers->phases;
+    cJSON *list = cJSON_AddArrayToObject(summary, "phases");
+    for (guint rank = 0; rank < phases->ranked->len; rank++) {
+        cJSON *phase = json_append_object(list);
+        json_add_text(phase, "name", phases_name(phases, phases_ranked(phases, rank)));
+        json_add_seconds(phase, "cpu_s", ranked_ns(phases, rank));
+    }
+    json_add_seconds(summary, "sampled_cpu_s", phases->sampled_us * NS_PER_US);
+}

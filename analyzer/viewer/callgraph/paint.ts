@@ -1,0 +1,109 @@
+// Paints a call graph through a camera.
+
+import { themeValue } from "../shared/canvas";
+import type { Camera, Point, Projected } from "./camera";
+import { type Box, type Graph, type GraphEdge, type GraphNode, edgeLabel } from "./graph";
+
+/** These match graph_layout.c. */
+const FONT_POINTS = 12;
+const LINE_POINTS = 15;
+const SMALLEST_TEXT_PX = 5;
+const FADED = 0.2;
+
+export interface Scene {
+  graph: Graph;
+  /** Its edges stand out. */
+  focus?: GraphNode;
+  /** If there is a search, all others fade. */
+  found?: Set<GraphNode>;
+}
+
+export interface PaintedNode extends Projected {
+  node: GraphNode;
+  box: Box;
+}
+
+function paintArrowhead(pen: CanvasRenderingContext2D, from: Point, tip: Point, sizePx: number) {
+  const angle = Math.atan2(tip.y - from.y, tip.x - from.x);
+  pen.beginPath();
+  pen.moveTo(tip.x, tip.y);
+  for (const side of [angle - 0.4, angle + 0.4])
+    pen.lineTo(tip.x - sizePx * Math.cos(side), tip.y - sizePx * Math.sin(side));
+  pen.fill();
+}
+
+function paintEdge(pen: CanvasRenderingContext2D, camera: Camera, edge: GraphEdge, color: string) {
+  const points = edge.points.map((point) => camera.project(point));
+  if (points.length < 2) return;
+  const [beforeTip, tip] = points.slice(-2);
+  const middle = points[points.length >> 1];
+  pen.strokeStyle = pen.fillStyle = themeValue(color);
+  const thickness = 0.8 + 3 * Math.sqrt(Math.min(edge.total_percent ?? 0, 100) / 100);
+  pen.lineWidth = Math.max(0.6, thickness * Math.min(camera.scale, 1));
+  pen.setLineDash(edge.isBack ? [7, 4] : edge.indirect ? [2, 3] : []);
+  pen.beginPath();
+  for (const { x, y } of points) pen.lineTo(x, y);
+  pen.stroke();
+  paintArrowhead(pen, beforeTip, tip, (6 + thickness) * Math.min(tip.scale, 1.5) + 1);
+
+  const textPx = 10 * Math.min(middle.scale, 1.3);
+  if (textPx < 7) return;
+  pen.font = `${textPx.toFixed(0)}px ${themeValue("--sans")}`;
+  pen.textAlign = "left";
+  pen.setLineDash([]);
+  pen.lineWidth = 3;
+  pen.strokeStyle = themeValue("--background");
+  pen.strokeText(edgeLabel(edge), middle.x + 4, middle.y);
+  pen.fillText(edgeLabel(edge), middle.x + 4, middle.y);
+}
+
+function fillOf({ program, total_percent, self_percent }: GraphNode): string {
+  if (program) return "--series-rest";
+  if ((self_percent ?? 0) >= 2) return "--series-1";
+  return (total_percent ?? 0) >= 10 ? "--series-0" : "--series-6";
+}
+
+function paintNode(pen: CanvasRenderingContext2D, painted: PaintedNode, scene: Scene) {
+  const { node, box, x, y, scale } = painted;
+  const [widthPx, heightPx] = [box.width * scale, box.height * scale];
+  const rectangle = [x - widthPx / 2, y - heightPx / 2, widthPx, heightPx] as const;
+  const isMarked = node === scene.focus || scene.found?.has(node);
+  pen.globalAlpha = !scene.found || isMarked ? 1 : FADED;
+  pen.fillStyle = themeValue(fillOf(node));
+  pen.fillRect(...rectangle);
+  pen.strokeStyle = themeValue(isMarked ? "--text" : "--background");
+  pen.lineWidth = isMarked ? 2 : Math.min(scale, 1);
+  pen.strokeRect(...rectangle);
+
+  if (FONT_POINTS * scale < SMALLEST_TEXT_PX) return;
+  pen.font = `${(FONT_POINTS * scale).toFixed(1)}px ${themeValue("--mono")}`;
+  pen.fillStyle = themeValue("--on-series");
+  box.lines.forEach((line, i) =>
+    pen.fillText(line, x, y + (i - (box.lines.length - 1) / 2) * LINE_POINTS * scale, widthPx),
+  );
+}
+
+/** Returns the nodes as painted, the topmost last. */
+export function paintGraph(
+  pen: CanvasRenderingContext2D,
+  camera: Camera,
+  scene: Scene,
+): PaintedNode[] {
+  const { graph, focus } = scene;
+  const touchesFocus = ({ from, to }: GraphEdge) => from === focus || to === focus;
+  pen.lineJoin = "round";
+  for (const isFocused of [false, true]) {
+    pen.globalAlpha = isFocused ? 1 : focus || scene.found ? 0.35 : 0.85;
+    for (const edge of graph.edges)
+      if (touchesFocus(edge) === isFocused)
+        paintEdge(pen, camera, edge, edge.isBack ? "--danger" : isFocused ? "--text" : "--muted");
+  }
+
+  const painted = graph.nodes
+    .flatMap((node) => (node.box ? [{ node, box: node.box, ...camera.project(node.box) }] : []))
+    .sort((a, b) => a.scale - b.scale);
+  pen.setLineDash([]);
+  pen.textAlign = "center";
+  for (const node of painted) paintNode(pen, node, scene);
+  return painted;
+}

@@ -1,0 +1,191 @@
+// A call graph with its controls, the lists that lead to its nodes, and the node that is picked.
+
+import "./callgraph.css";
+import { type Child, button, card, element, facts, searchBox } from "../shared/dom";
+import { setChildren, swatch } from "../shared/dom";
+import { formatCount, formatCountOf } from "../shared/format";
+import { Table } from "../shared/table";
+import { getNumberState, getState, setState } from "../shared/url-state";
+import { Drawing } from "./drawing";
+import { type Graph, type GraphData, type GraphEdge, type GraphNode } from "./graph";
+import { edgeLabel, formatFigure, prune, readGraph } from "./graph";
+
+/** A layout larger than this is too small to read when all of it is shown. */
+const READABLE_POINTS = 1100;
+
+type Figure = "total_percent" | "self_percent";
+
+function describe(node: GraphNode): Node[] {
+  const pairs = facts([
+    ["Total", formatFigure(node.total_percent)],
+    ["Self", formatFigure(node.self_percent)],
+    ["Calls", node.calls !== null && formatCount(node.calls)],
+    ["Module", node.module ?? undefined],
+    ["Source", node.file !== null && `${node.file}:${node.line}`],
+  ]);
+  return [element("strong", {}, node.label), pairs];
+}
+
+function key({ isOutline, nodesLeftOut, edgesLeftOut, nodes }: GraphData): Child[] {
+  const entry = (color: string, text: string) => element("span", {}, swatch(`var(${color})`), text);
+  const line = (kind: string, text: string) =>
+    element("span", {}, element("span", { class: `line ${kind}` }), text);
+  const leftOut =
+    `${formatCountOf(nodesLeftOut, "small function")} and ` +
+    `${formatCountOf(edgesLeftOut, "small call")} were too many to lay out and are left out.`;
+  const outline =
+    "An outline of the whole build: the largest functions in which time is spent or divides. " +
+    "toolprof callgraph draws the rest.";
+  return [
+    element("span", {}, "total % (self %)"),
+    entry("--series-1", "self from 2%"),
+    entry("--series-0", "total from 10%"),
+    nodes.some(({ program }) => program) && entry("--series-rest", "program"),
+    line("back", "back edge"),
+    isOutline && line("indirect", "through others"),
+    (isOutline ?? nodesLeftOut + edgesLeftOut > 0) &&
+      element("span", { class: "left-out" }, isOutline ? outline : leftOut),
+  ];
+}
+
+export class GraphPanel {
+  readonly element: HTMLElement;
+  private readonly whole: Graph;
+  private shown: Graph;
+  private readonly drawing?: Drawing;
+  private readonly lists: [Figure, Table<GraphNode>][];
+  private readonly details = element("div", { class: "node-details", "aria-live": "polite" });
+  private readonly status = element("span", { class: "muted", role: "status" });
+  private found: GraphNode[] = [];
+  private picked?: GraphNode;
+
+  constructor(data: GraphData) {
+    this.shown = this.whole = readGraph(data);
+    if (data.layout && data.nodes.length) {
+      const { width, height } = data.layout;
+      const onPick = (node?: GraphNode) => this.pick(node);
+      this.drawing = new Drawing({ graph: this.whole }, { width, height, describe, onPick });
+      this.drawing.hasLens = Math.max(width, 1.6 * height) > READABLE_POINTS;
+    }
+    const [byTotal, bySelf] = [this.list("total_percent"), this.list("self_percent")];
+    this.lists = [
+      ["total_percent", byTotal],
+      ["self_percent", bySelf],
+    ];
+    const nothing = data.problem
+      ? `The graph is not drawn: ${data.problem}.`
+      : "The graph is empty.";
+    const picture = this.drawing?.canvas ?? element("p", { class: "notice" }, nothing);
+    const legend = this.drawing && element("p", { class: "key" }, ...key(data));
+    this.element = element(
+      "div",
+      { class: "callgraph" },
+      this.toolbar(),
+      element("div", { class: "picture" }, picture, legend),
+      element(
+        "aside",
+        {},
+        this.details,
+        card("By total time", "", byTotal.element),
+        card("By self time", "", bySelf.element),
+      ),
+    );
+    this.filter();
+    const remembered = this.whole.nodes.find(({ id }) => id === getState("callgraph.node"));
+    if (remembered) this.goTo(remembered);
+  }
+
+  private toolbar(): HTMLElement {
+    const change = (name: string, value: string) => {
+      setState(`callgraph.${name}`, value);
+      this.filter();
+    };
+    const search = searchBox("Find a function", getState("callgraph.search") ?? "", (text) =>
+      change("search", text),
+    );
+    search.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || !this.found.length) return;
+      const at = this.picked ? this.found.indexOf(this.picked) : -1;
+      this.goTo(this.found[(at + 1) % this.found.length]);
+    });
+    const threshold = (name: string, text: string) => {
+      const value = getState(`callgraph.${name}`) ?? "";
+      const input = element("input", { type: "number", min: "0", step: "0.1", placeholder: "0" });
+      input.value = value;
+      input.addEventListener("input", () => change(name, input.value));
+      return element("label", {}, text, input, " %");
+    };
+    const { drawing } = this;
+    const lens = button("Fisheye", () => {
+      if (drawing) lens.ariaPressed = String((drawing.hasLens = !drawing.hasLens));
+    });
+    lens.ariaPressed = String(drawing?.hasLens);
+    return element(
+      "div",
+      { class: "toolbar" },
+      search,
+      drawing && lens,
+      drawing && button("Show all", () => drawing.fit()),
+      threshold("nodes", "Hide functions under "),
+      threshold("edges", "calls under "),
+      this.status,
+    );
+  }
+
+  private list(figure: Figure): Table<GraphNode> {
+    const columns = [
+      { title: "Share", kind: "number", cell: (node: GraphNode) => formatFigure(node[figure]) },
+      { title: "Function", kind: "name", cell: (node: GraphNode) => node.label },
+    ] as const;
+    return new Table<GraphNode>([...columns], [], {
+      pageRows: 8,
+      onPick: (node) => this.goTo(node),
+      isSelected: (node) => node === this.picked,
+    });
+  }
+
+  private filter(): void {
+    const threshold = (name: string) => getNumberState(`callgraph.${name}`) ?? 0;
+    this.shown = prune(this.whole, threshold("nodes"), threshold("edges"));
+    const query = (getState("callgraph.search") ?? "").toLowerCase();
+    this.found = this.shown.nodes.filter(({ label, module, file }) =>
+      [label, module, file].some((text) => text?.toLowerCase().includes(query)),
+    );
+    for (const [figure, list] of this.lists)
+      list.setRows([...this.found].sort((a, b) => (b[figure] ?? -1) - (a[figure] ?? -1)));
+    const { nodes, edges } = this.shown;
+    const count = `${formatCountOf(nodes.length, "function")}, ${formatCountOf(edges.length, "call")}`;
+    setChildren(this.status, query ? `${formatCount(this.found.length)} found in ${count}` : count);
+    this.draw();
+  }
+
+  private draw(): void {
+    const found = getState("callgraph.search") ? new Set(this.found) : undefined;
+    this.drawing?.show({ graph: this.shown, focus: this.picked, found });
+  }
+
+  private goTo(node: GraphNode): void {
+    this.pick(node);
+    this.drawing?.goTo(node);
+  }
+
+  private pick(node: GraphNode | undefined): void {
+    this.picked = node;
+    setState("callgraph.node", node?.id);
+    for (const [, list] of this.lists) list.markSelected();
+    this.draw();
+    if (!node) return setChildren(this.details);
+    const neighbours = (title: string, own: "from" | "to", other: "from" | "to") => {
+      const edges = this.whole.edges.filter((edge) => edge[own] === node);
+      const label = (edge: GraphEdge) => edge[other].label + (edge.isBack ? " (back edge)" : "");
+      const columns = [
+        { title: "", kind: "number", cell: edgeLabel },
+        { title, kind: "name", cell: label },
+      ] as const;
+      const onPick = (edge: GraphEdge) => this.goTo(edge[other]);
+      return edges.length > 0 && new Table([...columns], edges, { pageRows: 6, onPick }).element;
+    };
+    const parts = [neighbours("Callers", "to", "from"), neighbours("Callees", "from", "to")];
+    setChildren(this.details, element("div", { class: "card" }, ...describe(node), ...parts));
+  }
+}

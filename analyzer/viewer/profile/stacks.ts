@@ -1,0 +1,168 @@
+// The weighted stacks that output/profile/flame.c writes, and their sums for any part of them.
+// Nodes are in preorder: each is followed by everything below it.
+
+export const NO_ROW = -1;
+
+/** In the order of enum profile_frame_kind. */
+export enum FrameKind {
+  Function,
+  Program,
+  Unnamed,
+}
+
+export interface StacksData {
+  unit: "hits" | "microseconds";
+  /** Some samples stand in for others. */
+  estimated: boolean;
+  samplesInAll: number;
+  frames: [name: string, shortName: string | 0, module: string, kind: FrameKind][];
+  callerDistances: number[];
+  nodeFrames: number[];
+  sampleNodeSteps: number[];
+  sampleOwners: number[];
+  sampleSegments: number[];
+  sampleWeights: number[];
+}
+
+export interface Frame {
+  name: string;
+  shortName: string;
+  module: string;
+  kind: FrameKind;
+}
+
+export interface Sample {
+  node: number;
+  /** A row of the trace's processes, or NO_ROW. */
+  owner: number;
+  segment: number;
+  weight: number;
+}
+
+export interface FunctionTotal {
+  frame: Frame;
+  self: number;
+  total: number;
+}
+
+export class Stacks {
+  readonly frames: Frame[];
+  readonly samples: Sample[];
+  readonly callers: Int32Array;
+  /** By node: the row after everything below it. */
+  readonly ends: Int32Array;
+
+  constructor(readonly data: StacksData) {
+    this.frames = data.frames.map(([name, shortName, module, kind]) => ({
+      name,
+      shortName: shortName || name,
+      module,
+      kind,
+    }));
+    let node = 0;
+    this.samples = data.sampleNodeSteps.map((step, i) => ({
+      node: (node += step),
+      owner: data.sampleOwners[i],
+      segment: data.sampleSegments[i],
+      weight: data.sampleWeights[i],
+    }));
+    this.callers = Int32Array.from(data.callerDistances, (back, i) => (back ? i - back : NO_ROW));
+    this.ends = this.callers.map((_, i) => i + 1);
+    for (let i = this.callers.length - 1; i >= 0; i--) {
+      const caller = this.callers[i];
+      if (caller !== NO_ROW) this.ends[caller] = Math.max(this.ends[caller], this.ends[i]);
+    }
+  }
+
+  frameOf(node: number): Frame {
+    return this.frames[this.data.nodeFrames[node]];
+  }
+}
+
+/** Some of the samples, summed by node. The node NO_ROW stands above all others. */
+export class Scope {
+  readonly weight: number = 0;
+  private readonly selves: Float64Array;
+  private readonly totals: Float64Array;
+  /** By node: the segment that most likely has most of its weight, and by how much it leads. */
+  private readonly leaders: Int32Array;
+  private readonly leads: Float64Array;
+
+  constructor(
+    readonly stacks: Stacks,
+    readonly samples: Sample[],
+  ) {
+    const count = stacks.callers.length;
+    this.selves = new Float64Array(count);
+    this.leaders = new Int32Array(count);
+    for (const { node, segment, weight } of samples) {
+      this.selves[node] += weight;
+      this.leaders[node] = segment;
+      this.weight += weight;
+    }
+    this.totals = this.selves.slice();
+    this.leads = this.selves.slice();
+    for (let node = count - 1; node >= 0; node--) {
+      const caller = stacks.callers[node];
+      if (caller === NO_ROW || !this.totals[node]) continue;
+      this.totals[caller] += this.totals[node];
+      this.vote(caller, this.leaders[node], this.leads[node]);
+    }
+  }
+
+  self(node: number): number {
+    return node === NO_ROW ? 0 : this.selves[node];
+  }
+
+  total(node: number): number {
+    return node === NO_ROW ? this.weight : this.totals[node];
+  }
+
+  /** The segment that has most of the node's weight, if one surely does. */
+  mainSegment(node: number): number | undefined {
+    return this.leads[node] > this.total(node) / 2 ? this.leaders[node] : undefined;
+  }
+
+  /** Those that have weight, heaviest first. */
+  callees(node: number): number[] {
+    const { ends } = this.stacks;
+    const found: number[] = [];
+    const end = node === NO_ROW ? ends.length : ends[node];
+    for (let callee = node + 1; callee < end; callee = ends[callee])
+      if (this.totals[callee]) found.push(callee);
+    return found.sort((a, b) => this.totals[b] - this.totals[a]);
+  }
+
+  /** The weight of the stacks that have such a frame. */
+  weightWith(matches: (frame: Frame) => boolean): number {
+    const { stacks, totals } = this;
+    let weight = 0;
+    for (let node = 0; node < totals.length;) {
+      const isCounted = !totals[node] || matches(stacks.frameOf(node));
+      if (isCounted) weight += totals[node];
+      node = isCounted ? stacks.ends[node] : node + 1;
+    }
+    return weight;
+  }
+
+  /** Recursion counts once. */
+  functions(): FunctionTotal[] {
+    const { frames, ends, data } = this.stacks;
+    const rows = frames.map((frame) => ({ frame, self: 0, total: 0 }));
+    const countedUntil = new Int32Array(frames.length);
+    data.nodeFrames.forEach((frame, node) => {
+      rows[frame].self += this.selves[node];
+      if (node < countedUntil[frame]) return;
+      rows[frame].total += this.totals[node];
+      countedUntil[frame] = ends[node];
+    });
+    return rows.filter(({ total }) => total > 0);
+  }
+
+  /** One round of Boyer and Moore's majority vote. */
+  private vote(node: number, segment: number, weight: number): void {
+    const lead = this.leads[node] + (this.leaders[node] === segment ? weight : -weight);
+    if (lead < 0) this.leaders[node] = segment;
+    this.leads[node] = Math.abs(lead);
+  }
+}
