@@ -24,6 +24,48 @@ static gboolean is_help(const char *argument)
     return argument && (g_str_equal(argument, "--help") || g_str_equal(argument, "-h"));
 }
 
+/* Of "-abVALUE", the length up to and including the first option that takes a value. Otherwise 0.
+ */
+static gsize short_options_length(const GOptionEntry *options, const char *word)
+{
+    for (gsize i = 1; word[0] == '-' && word[i]; i++) {
+        const GOptionEntry *option = options;
+        while (option->long_name && option->short_name != word[i])
+            option++;
+        if (!option->long_name)
+            return 0;
+        if (option->arg != G_OPTION_ARG_NONE && !(option->flags & G_OPTION_FLAG_NO_ARG))
+            return i + 1;
+    }
+    return 0;
+}
+
+static gboolean awaits_value(const GOptionEntry *options, const char *word)
+{
+    for (const GOptionEntry *option = options; option->long_name; option++)
+        if (g_str_has_prefix(word, "--") && g_str_equal(word + 2, option->long_name))
+            return option->arg != G_OPTION_ARG_NONE && !(option->flags & G_OPTION_FLAG_NO_ARG);
+    return *word && short_options_length(options, word) == strlen(word);
+}
+
+/* People write -j8, as getopt allows, but GLib knows only -j 8. */
+static void add_words(GStrvBuilder *builder, const struct command *command, char **words)
+{
+    const GOptionEntry *options = command->parsing == PARSE_NOTHING ? NULL : command->options;
+    while (options && *words && !g_str_equal(*words, "--") &&
+           (**words == '-' || command->parsing == PARSE_ANYWHERE)) {
+        const char *word = *words++;
+        gsize length = short_options_length(options, word);
+        g_autofree char *names = length ? g_strndup(word, length) : g_strdup(word);
+        g_strv_builder_add(builder, names);
+        if (length && word[length])
+            g_strv_builder_add(builder, word + length);
+        else if (*words && awaits_value(options, word))
+            g_strv_builder_add(builder, *words++);
+    }
+    g_strv_builder_addv(builder, (const char **)words);
+}
+
 /* Leaves the operands in `arguments`, after the command's name. Exits on --help. */
 static gboolean parse_options(const struct command *command, char ***arguments, GError **error)
 {
@@ -59,7 +101,7 @@ static int run_command(const struct command *command, char **words, GError **err
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, command->name);
-    g_strv_builder_addv(builder, (const char **)words);
+    add_words(builder, command, words);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     if (!parse_options(command, &arguments, error))
         return EXIT_USAGE;
