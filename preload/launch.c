@@ -1,5 +1,6 @@
 #include "launch.h"
 
+#include "compiler_traces.h"
 #include "environment.h"
 #include "scratch.h"
 #include "shim.h"
@@ -13,7 +14,8 @@ void launch_prepare(struct launch *launch)
         !sys_readable_list(launch->envp))
         return;
 
-    launch->scratch = scratch_take(sizeof(struct target) + environment_room(launch->envp));
+    size_t room = sizeof(struct target) + environment_room(launch->envp);
+    launch->scratch = scratch_take(room + compiler_traces_room(launch));
     if (!launch->scratch) {
         shim.lost_events++;
         return;
@@ -22,6 +24,7 @@ void launch_prepare(struct launch *launch)
     target_inspect(target, launch->folder, launch->file, launch->search);
     launch->real_envp =
         environment_prepare(launch->envp, target, (char *)(target + 1), &launch->is_observed);
+    compiler_traces_prepare(launch, launch->scratch->data + room);
 }
 
 void launch_release(struct launch *launch)

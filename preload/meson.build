@@ -3,6 +3,12 @@ as_guest = ['b_sanitize=none', 'b_coverage=false', 'b_pgo=off', 'b_lto=false']
 
 shim_sources = files(
   'ancestors.c',
+  'compiler_traces/clang.c',
+  'compiler_traces/gcc.c',
+  'compiler_traces/lld.c',
+  'compiler_traces/output.c',
+  'compiler_traces/request.c',
+  'compiler_traces/words.c',
   'compress.c',
   'environment.c',
   'files.c',
@@ -101,4 +107,27 @@ foreach platform : ['x86_64', 'haswell', 'xeon_phi']
     build_by_default: true,
   )
   install_symlink(name, pointing_to: 'libtoolprof.so', install_dir: shim_dir)
+endforeach
+
+subdir('gcc-plugin')
+if gcc_compilers != {}
+  gcc_plugin = shared_module(
+    'toolprof_gcc',
+    name_prefix: '',
+    link_whole: gcc_plugin_code,
+    override_options: as_guest,
+    install: true,
+    install_dir: shim_dir,
+  )
+  guests += gcc_plugin
+endif
+# See GCC_IDENTITY_BYTES. These are made again whenever the plugin is, so that they agree with it.
+foreach name, path : gcc_compilers
+  guests += custom_target(
+    input: gcc_plugin,
+    output: 'toolprof_gcc.' + name,
+    command: [find_program('dd'), 'if=' + path, 'of=@OUTPUT@', 'bs=1024', 'count=1', 'status=none'],
+    install: true,
+    install_dir: shim_dir,
+  )
 endforeach

@@ -14,6 +14,12 @@ const char *text_after(const char *text, const char *prefix)
     return text;
 }
 
+bool text_ends_with(const char *text, const char *ending)
+{
+    size_t length = strlen(text), ending_length = strlen(ending);
+    return length >= ending_length && text_equal(text + length - ending_length, ending);
+}
+
 const char *text_find(const char *text, size_t size, const char *part)
 {
     size_t length = strlen(part);

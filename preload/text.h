@@ -7,6 +7,7 @@
 
 bool text_equal(const char *a, const char *b);
 const char *text_after(const char *text, const char *prefix); /* NULL if it does not start so. */
+bool text_ends_with(const char *text, const char *ending);
 const char *text_find(const char *text, size_t size, const char *part); /* Or NULL. */
 const char *text_base_name(const char *path);
 size_t text_span_until(const char *text, const char *stops); /* As strcspn. */

@@ -1,5 +1,6 @@
 /* Every way to open a file by name. The C library's own opens pass by these hooks, so each of its
  * entry points needs one. */
+#include "compiler_traces.h"
 #include "files.h"
 #include "real.h"
 
@@ -30,7 +31,10 @@ int __openat64_2(int folder, const char *path, int flags);
 #define OPEN_HOOKS(open_, openat_, creat_, checked_open, checked_openat)                           \
     SHIM_EXPORT int open_(const char *path, int flags, ...)                                        \
     {                                                                                              \
-        int fd = REAL_64(open_, open)(path, flags, MODE_AFTER(flags));                             \
+        int fd = compiler_traces_open(path, flags);                                                \
+        if (fd >= 0)                                                                               \
+            return fd;                                                                             \
+        fd = REAL_64(open_, open)(path, flags, MODE_AFTER(flags));                                 \
         return files_opened(fd, AT_FDCWD, path, flags);                                            \
     }                                                                                              \
     SHIM_EXPORT int openat_(int folder, const char *path, int flags, ...)                          \

@@ -1,0 +1,48 @@
+/* What the shim, the GCC plugin and the collector agree on about the compilers' own timings.
+ *
+ * The shim adds arguments that make a compiler write a file into the log folder. That file's path
+ * among a process's arguments is all that ties the two together. */
+#pragma once
+
+/* Timings are in PREFIX + ID + ".json". Where there are none, an empty file says why by its name:
+ * PREFIX + ID + "." + reason + "." + program. An ID has no dots. */
+#define COMPILER_FILE_PREFIX "toolprof.compiler_"
+#define COMPILER_TRACE_SUFFIX ".json"
+
+#define REASON_OTHER_COMPILER "other-compiler"
+#define REASON_NO_PLUGIN "no-plugin"
+#define REASON_OTHER_GCC "other-gcc"
+#define REASON_VERSION "version"
+#define REASON_WOULD_SHOW "would-show"
+#define REASON_UNSURE "unsure"
+#define REASON_NO_ROOM "no-room"
+#define REASON_OWN_TRACE "own-trace" /* The build asked for timings itself, so read those. */
+
+/* Arguments for Clang and lld. The compiler's driver gets them between these two. */
+#define CLANG_ADDED_FIRST "--start-no-unused-arguments"
+#define CLANG_ADDED_LAST "--end-no-unused-arguments"
+#define CLANG_TRACE "-ftime-trace"
+#define CLANG_GRANULARITY "-ftime-trace-granularity=100"
+/* Before version 16 Clang takes no path for the trace. An argument for a plugin that does not exist
+ * carries it to the shim inside. */
+#define CLANG_CARRIER "-plugin-arg-toolprof"
+#define LLD_TRACE "--time-trace"
+#define LLD_GRANULARITY "--time-trace-granularity=100"
+
+/* The plugin takes -fplugin-arg-NAME-KEY=PATH. docs/compiler-traces.md describes what it writes. */
+#define GCC_PLUGIN_NAME "toolprof_gcc"
+#define GCC_PLUGIN_FILE GCC_PLUGIN_NAME ".so"
+#define GCC_PLUGIN_OUTPUT_KEY "output"
+/* Beside the plugin, NAME.cc1 and NAME.cc1plus hold this much of the start of the compilers that it
+ * was built for. That takes in the build id and the size of every segment. */
+#define GCC_IDENTITY_BYTES 1024
+#define GCC_TRACE_KEY "toolprof_gcc_trace"
+#define GCC_TRACE_VERSION 1
+
+/* No two of those that name nodes of the tree begin with the same letter. */
+#define GCC_KIND_HEADER "header"
+#define GCC_KIND_TEMPLATE "template"
+#define GCC_KIND_FUNCTION "function"
+#define GCC_KIND_PASS "pass"
+#define GCC_KIND_PHASE "phase"
+#define GCC_KIND_BODY "body"
