@@ -5,6 +5,9 @@ install_subdir('splits', install_dir: get_option('datadir') / 'toolprof')
 analyzer_sources = files(
   'analysis/answers.c',
   'analysis/command_line.c',
+  'analysis/compiler/costs.c',
+  'analysis/compiler/overlap.c',
+  'analysis/compiler/precompile.c',
   'analysis/gaps.c',
   'analysis/profile/functions.c',
   'analysis/profile/graph.c',
@@ -29,6 +32,7 @@ analyzer_sources = files(
   'commands/split.c',
   'commands/summary.c',
   'commands/table.c',
+  'output/costs.c',
   'output/json.c',
   'output/page.c',
   'output/processes.c',

@@ -2,6 +2,7 @@
  * and the traces are merged on the wall clock. */
 #include "toolprof/collect.h"
 
+#include "import/compiler/import.h"
 #include "logs/assemble.h"
 #include "toolprof/error.h"
 #include "toolprof/file.h"
@@ -81,6 +82,7 @@ static void add_folder(Collection *collection, const char *folder,
                        const struct recorded_command *command)
 {
     g_autoptr(GPtrArray) paths = folder ? log_folder_logs(folder) : g_ptr_array_new();
+    g_autoptr(GPtrArray) timings = folder ? log_folder_compiler_files(folder) : g_ptr_array_new();
     if (!paths->len && !command)
         return;
     if (folder)
@@ -96,6 +98,7 @@ static void add_folder(Collection *collection, const char *folder,
     history_free(history);
 
     trace_seal(trace);
+    compiler_traces_import(trace, timings, g_hash_table_size(keep) > 0, collection->spent_logs);
     add_trace(collection, trace);
 }
 
@@ -138,8 +141,10 @@ void collection_add_run(Collection *collection, const char *folder,
 
 Trace *collection_trace(Collection *collection)
 {
-    if (collection->trace && !collection->is_sealed)
+    if (collection->trace && !collection->is_sealed) {
+        compiler_traces_unite(collection->trace);
         trace_seal(collection->trace);
+    }
     collection->is_sealed = TRUE;
     return collection->trace;
 }

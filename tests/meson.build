@@ -5,6 +5,7 @@ test_environment = {
   'UBSAN_OPTIONS': 'exitcode=86:halt_on_error=1:print_stacktrace=1',
   'G_DEBUG': 'fatal-criticals',
   'G_SLICE': 'always-malloc',
+  'G_TEST_SRCDIR': meson.current_source_dir(),
   'PYTHONDONTWRITEBYTECODE': '1',
   'TOOLPROF_BUILD': meson.project_build_root(),
 }

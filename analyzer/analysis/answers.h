@@ -1,5 +1,6 @@
 /* Every analysis of one build, done once, for the summary and the report to show. */
 #pragma once
+#include "compiler/costs.h"
 #include "gaps.h"
 #include "profile/phases.h"
 #include "totals.h"
@@ -9,6 +10,7 @@ typedef struct answers {
     struct totals totals;
     struct phases phases;
     struct gaps gaps;
+    struct costs costs;
 } Answers;
 
 Answers *answers_find(const Trace *trace);

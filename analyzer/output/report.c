@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include "costs.h"
 #include "page.h"
 #include "profile/flame.h"
 #include "profile/graph_page.h"
@@ -14,6 +15,7 @@ static const struct part {
     {"summary", summary_json},
     {"stacks", flame_report_json},
     {"callgraph", graph_report_json},
+    {"compiler", costs_report_part},
 };
 
 gboolean report_write(const Answers *answers, const char *path, GError **error)

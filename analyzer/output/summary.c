@@ -2,6 +2,7 @@
 #include "summary.h"
 
 #include "analysis/command_line.h"
+#include "costs.h"
 #include "profile/phases.h"
 #include "terminal.h"
 #include "units.h"
@@ -78,7 +79,7 @@ static void print_gaps(const Answers *answers, FILE *stream)
 }
 
 static void (*const sections[])(const Answers *, FILE *) = {
-    print_headline, print_tools, phases_print, print_slowest, print_gaps,
+    print_headline, print_tools, phases_print, costs_print, print_slowest, print_gaps,
 };
 
 void summary_print(const Answers *answers, FILE *stream)

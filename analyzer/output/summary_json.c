@@ -2,6 +2,7 @@
 #include "summary.h"
 
 #include "analysis/command_line.h"
+#include "costs.h"
 #include "profile/phases.h"
 
 static void add_totals(const Answers *answers, cJSON *json)
@@ -65,5 +66,6 @@ cJSON *summary_json(const Answers *answers)
     add_tools(answers, json);
     phases_add_json(answers, json);
     add_slowest(answers, json);
+    costs_add_json(answers, json);
     return json;
 }

@@ -1,5 +1,6 @@
 #include "toolprof/log_folder.h"
 
+#include "toolprof/compiler_traces.h"
 #include "toolprof/error.h"
 #include "toolprof/log.h"
 
@@ -106,6 +107,11 @@ GPtrArray *log_folder_logs(const char *path)
     return list_entries(path, DT_REG, LOG_NAME_PREFIX, LOG_NAME_SUFFIX);
 }
 
+GPtrArray *log_folder_compiler_files(const char *path)
+{
+    return list_entries(path, DT_REG, COMPILER_FILE_PREFIX, "");
+}
+
 static gboolean is_abandoned(const char *path)
 {
     int fd = open_folder(path);
@@ -187,6 +193,7 @@ gboolean log_folder_clear(const char *path, guint *count, GError **error)
     g_autoptr(GPtrArray) folders = log_folder_with_abandoned(path);
     for (guint folder = folders->len; folder-- > 0;) {
         g_autoptr(GPtrArray) logs = log_folder_logs(folders->pdata[folder]);
+        g_ptr_array_extend_and_steal(logs, log_folder_compiler_files(folders->pdata[folder]));
         for (guint i = 0; i < logs->len; i++, ++*count)
             if (unlink(logs->pdata[i]) != 0 && errno != ENOENT)
                 return error_from_errno(error, logs->pdata[i]);

@@ -100,6 +100,33 @@ static const struct column gap_columns[] = {
     {0},
 };
 
+static const struct column cost_columns[] = {
+    COLUMN(trace_cost, kind, COLUMN_U32, .limit = COST_KINDS),
+    COLUMN(trace_cost, name, COLUMN_OPTIONAL_STRING),
+    COLUMN(trace_cost, units, COLUMN_U32),
+    COLUMN(trace_cost, settings, COLUMN_U32),
+    COLUMN(trace_cost, count, COLUMN_I64),
+    COLUMN(trace_cost, self_ns, COLUMN_I64),
+    COLUMN(trace_cost, total_ns, COLUMN_I64),
+    RANGE(trace_cost, cost_units),
+    {0},
+};
+
+static const struct column cost_unit_columns[] = {
+    COLUMN(trace_cost_unit, start_ns, COLUMN_TIME),
+    COLUMN(trace_cost_unit, pid, COLUMN_I32),
+    COLUMN(trace_cost_unit, total_ns, COLUMN_I64),
+    {0},
+};
+
+static const struct column inclusion_columns[] = {
+    COLUMN(trace_inclusion, includer, COLUMN_EARLIER_ROW),
+    COLUMN(trace_inclusion, cost, COLUMN_ROW, "costs"),
+    COLUMN(trace_inclusion, count, COLUMN_I64),
+    COLUMN(trace_inclusion, total_ns, COLUMN_I64),
+    {0},
+};
+
 const struct table schema_tables[] = {
     TABLE(hosts, struct trace_host, host_columns),
     TABLE(processes, struct trace_process, process_columns),
@@ -111,6 +138,9 @@ const struct table schema_tables[] = {
     TABLE(stacks, struct trace_stack, stack_columns),
     TABLE(samples, struct trace_sample, sample_columns),
     TABLE(gaps, struct trace_gap, gap_columns),
+    TABLE(costs, struct trace_cost, cost_columns),
+    TABLE(cost_units, struct trace_cost_unit, cost_unit_columns),
+    TABLE(inclusions, struct trace_inclusion, inclusion_columns),
     {0},
 };
 

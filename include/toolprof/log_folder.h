@@ -27,6 +27,8 @@ void run_folder_remove(const RunFolder *folder);
 
 /* The paths of the logs in a folder, sorted; none if it cannot be read. */
 GPtrArray *log_folder_logs(const char *path);
+/* Likewise those of the compilers' timings, and of the notes about them. */
+GPtrArray *log_folder_compiler_files(const char *path);
 
 /* The folder, then the run folders below it that no living `record` holds. */
 GPtrArray *log_folder_with_abandoned(const char *path);

@@ -38,6 +38,7 @@ enum trace_process_flag {
     PROCESS_REPLACED = 1 << 3,   /* Ended by exec; the child that has PROCESS_CONTINUES went on. */
     PROCESS_CONTINUES = 1 << 4,  /* Began by exec in the process of its parent row. */
     PROCESS_HAS_FILES = 1 << 5,  /* File events were being recorded. */
+    PROCESS_HAS_COSTS = 1 << 8,  /* A compiler or linker whose own timings are in `costs`. */
 };
 
 /* One program run in one process. */
@@ -115,6 +116,40 @@ struct trace_sample {
     guint32 count;
 };
 
+enum trace_cost_kind {
+    COST_HEADER,   /* Preprocessing and parsing it. Named by its path, as in trace_file. */
+    COST_TEMPLATE, /* Instantiating a family: "std::vector", whatever the arguments. */
+    COST_FUNCTION, /* Optimising it and generating its code. */
+    COST_PASS,     /* The same time as COST_FUNCTION, cut the other way. */
+    COST_KINDS,
+};
+
+/* What one thing cost the compilers over the whole build, in CPU time, by their own account. */
+struct trace_cost {
+    guint32 kind;
+    StringId name;    /* 0 for the sum of those that were too small to keep apart. */
+    guint32 units;    /* The compiles that reported it. */
+    guint32 settings; /* Of a header: how many precompiled forms of it those would need. */
+    gint64 count;     /* Times included, instantiated, optimised or run. */
+    gint64 self_ns;   /* Without the headers, templates or passes inside it. */
+    gint64 total_ns;  /* With them. What is inside itself counts once. */
+    struct trace_range cost_units; /* The compiles that paid most, the dearest first. */
+};
+
+/* Sealing moves the rows of processes, so this one is known by its start and its pid. */
+struct trace_cost_unit {
+    gint64 start_ns;
+    gint32 pid;
+    gint64 total_ns;
+};
+
+/* A node of the tree of include chains, which all compiles share. */
+struct trace_inclusion {
+    guint32 includer; /* An earlier row, or TRACE_NO_ROW if a source included it. */
+    guint32 cost;     /* The header. */
+    gint64 count, total_ns;
+};
+
 enum trace_gap_kind {
     GAP_DAMAGED_LOG, /* An empty, torn or foreign file among the logs. */
     GAP_LOST_EVENTS, /* Events that happened but did not reach a log. */
@@ -143,6 +178,10 @@ typedef struct trace {
     GArray *stacks;    /* struct trace_stack */
     GArray *samples;   /* struct trace_sample */
     GArray *gaps;      /* struct trace_gap */
+
+    GArray *costs;      /* struct trace_cost */
+    GArray *cost_units; /* struct trace_cost_unit */
+    GArray *inclusions; /* struct trace_inclusion */
 
     GPtrArray *strings; /* const char *, by StringId */
     GHashTable *string_ids;
@@ -198,6 +237,9 @@ TRACE_ROW_GETTER(trace_function, functions)
 TRACE_ROW_GETTER(trace_stack, stacks)
 TRACE_ROW_GETTER(trace_sample, samples)
 TRACE_ROW_GETTER(trace_gap, gaps)
+TRACE_ROW_GETTER(trace_cost, costs)
+TRACE_ROW_GETTER(trace_cost_unit, cost_units)
+TRACE_ROW_GETTER(trace_inclusion, inclusions)
 
 /* argv[index], or NULL past the last. */
 static inline const char *trace_argument(const Trace *trace, const struct trace_process *process,

@@ -2,6 +2,8 @@ e2e_tests = [
   'redact',
   'callgraph',
   'jprof',
+  'compiler_costs',
+  'compiler_untouched',
   'usage',
 ]
 

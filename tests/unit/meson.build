@@ -1,5 +1,6 @@
 unit_tests = [
   'profile',
+  'costs',
   'redact',
   'symbols',
   'trace',

@@ -3,6 +3,7 @@
 import { callGraphView } from "../callgraph/view";
 import { flameView } from "../profile/flame-view";
 import { phasesView } from "../profile/phases-view";
+import { compilerView } from "./compiler/view";
 import type { View } from "./view";
 
 export const extraViews: View[] = [
@@ -10,4 +11,5 @@ export const extraViews: View[] = [
   phasesView,
   flameView,
   callGraphView,
+  compilerView,
 ];

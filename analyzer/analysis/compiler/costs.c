@@ -1,0 +1,131 @@
+#include "costs.h"
+
+#include "overlap.h"
+
+#define LEADING_HEADERS 5
+/* GCC gives up at 200 levels; only a damaged trace has more. */
+#define LONGEST_CHAIN 256
+
+static int compare_totals(gconstpointer left, gconstpointer right, gpointer trace)
+{
+    gint64 a_ns = trace_cost(trace, *(const guint32 *)left)->total_ns;
+    gint64 b_ns = trace_cost(trace, *(const guint32 *)right)->total_ns;
+    return (a_ns < b_ns) - (a_ns > b_ns);
+}
+
+static void rank(const Trace *trace, struct costs *costs)
+{
+    for (int kind = 0; kind < COST_KINDS; kind++)
+        costs->ranked[kind] = g_array_new(FALSE, FALSE, sizeof(guint32));
+    for (guint32 row = 0; row < trace->costs->len; row++) {
+        const struct trace_cost *cost = trace_cost(trace, row);
+        costs->self_ns[cost->kind] += MAX(cost->self_ns, 0);
+        if (cost->name)
+            g_array_append_val(costs->ranked[cost->kind], row);
+    }
+    for (int kind = 0; kind < COST_KINDS; kind++)
+        g_array_sort_with_data(costs->ranked[kind], compare_totals, (gpointer)trace);
+}
+
+static gboolean is_commoner(const struct trace_inclusion *a, const struct trace_inclusion *b)
+{
+    return a->count != b->count ? a->count > b->count : a->total_ns > b->total_ns;
+}
+
+static struct header_chains *find_chains(const Trace *trace)
+{
+    struct header_chains *all = g_new0(struct header_chains, trace->costs->len);
+    for (guint32 row = 0; row < trace->inclusions->len; row++) {
+        const struct trace_inclusion *inclusion = trace_inclusion(trace, row);
+        struct header_chains *chains = &all[inclusion->cost];
+        guint32 place = chains->count;
+        for (; place && is_commoner(inclusion, trace_inclusion(trace, chains->rows[place - 1]));
+             place--)
+            if (place < COSTS_CHAINS_KEPT)
+                chains->rows[place] = chains->rows[place - 1];
+        if (place < COSTS_CHAINS_KEPT)
+            chains->rows[place] = row;
+        chains->count = MIN(chains->count + 1, COSTS_CHAINS_KEPT);
+    }
+    return all;
+}
+
+static GArray *find_leading_headers(const Trace *trace, const GArray *ranked)
+{
+    GArray *leading = g_array_new(FALSE, FALSE, sizeof(guint32));
+    g_autofree gint64 *apart_ns = NULL;
+    for (guint i = 0; i < ranked->len && leading->len < LEADING_HEADERS; i++) {
+        guint32 row = g_array_index(ranked, guint32, i);
+        if (apart_ns && apart_ns[row] <= trace_cost(trace, row)->total_ns / 2)
+            continue;
+        g_array_append_val(leading, row);
+        g_free(apart_ns);
+        apart_ns = overlap_times_apart(trace, leading);
+    }
+    return leading;
+}
+
+void costs_find(const Trace *trace, struct costs *costs)
+{
+    *costs = (struct costs){0};
+    for (guint32 row = 0; row < trace->processes->len; row++) {
+        const struct trace_process *process = trace_process(trace, row);
+        if (process->flags & PROCESS_HAS_COSTS) {
+            costs->timed_processes++;
+            costs->timed_cpu_ns += trace_cpu_ns(process);
+        }
+    }
+    rank(trace, costs);
+    costs->chains = find_chains(trace);
+    costs->leading_headers = find_leading_headers(trace, costs->ranked[COST_HEADER]);
+    precompile_find(trace, &costs->precompile);
+}
+
+void costs_clear(struct costs *costs)
+{
+    for (int kind = 0; kind < COST_KINDS; kind++)
+        g_array_unref(costs->ranked[kind]);
+    g_free(costs->chains);
+    g_array_unref(costs->leading_headers);
+    precompile_clear(&costs->precompile);
+}
+
+GHashTable *costs_index_headers(const Trace *trace)
+{
+    GHashTable *index = g_hash_table_new(NULL, NULL);
+    for (guint32 row = 0; row < trace->costs->len; row++) {
+        const struct trace_cost *cost = trace_cost(trace, row);
+        if (cost->kind == COST_HEADER && cost->name)
+            g_hash_table_insert(index, GUINT_TO_POINTER(cost->name), (gpointer)cost);
+    }
+    return index;
+}
+
+guint32 costs_unit_process(const Trace *trace, const struct trace_cost_unit *unit)
+{
+    guint32 low = 0, high = trace->processes->len;
+    while (low < high) {
+        guint32 middle = low + (high - low) / 2;
+        if (trace_process(trace, middle)->start_ns < unit->start_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < trace->processes->len; low++) {
+        const struct trace_process *process = trace_process(trace, low);
+        if (process->start_ns != unit->start_ns)
+            break;
+        if (process->pid == unit->pid && (process->flags & PROCESS_HAS_COSTS))
+            return low;
+    }
+    return TRACE_NO_ROW;
+}
+
+GArray *costs_follow_chain(const Trace *trace, guint32 inclusion)
+{
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(guint32));
+    for (; inclusion != TRACE_NO_ROW && rows->len < LONGEST_CHAIN;
+         inclusion = trace_inclusion(trace, inclusion)->includer)
+        g_array_prepend_val(rows, trace_inclusion(trace, inclusion)->cost);
+    return rows;
+}

@@ -1,0 +1,40 @@
+// The compilers' own timings, as output/costs.c writes them.
+
+export interface Cost {
+  name: string;
+  total_s: number;
+  self_s: number;
+  count: number;
+  units: number;
+  /** `id` is a row of the trace's processes. */
+  slowest_units: { id: number; name: string; total_s: number }[];
+  /** Of a header. */
+  rebuild_s?: number | null;
+  chains?: Chain[];
+}
+
+export interface Chain {
+  /** The headers between a source and this one. */
+  through: string[];
+  count: number;
+  total_s: number;
+}
+
+export interface CostsOfKind {
+  self_s: number;
+  /** How many there are, of which `largest` may be only some. */
+  known: number;
+  largest: Cost[];
+}
+
+export const KINDS = ["headers", "templates", "functions", "passes"] as const;
+export type Kind = (typeof KINDS)[number];
+
+export type Costs = Record<Kind, CostsOfKind> & {
+  units: number;
+  cpu_s: number;
+  precompile: { headers: string[]; parse_s: number; cpu_saving_s: number } | null;
+};
+
+export const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
+export const folderName = (path: string) => path.slice(0, Math.max(path.lastIndexOf("/"), 0));

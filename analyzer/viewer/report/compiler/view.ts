@@ -1,0 +1,188 @@
+// The tab for the compilers' own timings: a table of one kind, and the details of one row.
+
+import "./compiler.css";
+import { type Child, button, element, meter, searchBox, setChildren } from "../../shared/dom";
+import { formatCount, formatCountOf, formatDuration, formatPercent } from "../../shared/format";
+import { partJson } from "../../shared/page-data";
+import { type Column, Table } from "../../shared/table";
+import { getState, setState } from "../../shared/url-state";
+import type { SharedSelection, View } from "../view";
+import { type Cost, type Costs, KINDS, type Kind, baseName, folderName } from "./costs";
+import { costDetails } from "./details";
+
+const WORDS: Record<Kind, { title: string; one: string; count?: string; about: string }> = {
+  headers: {
+    title: "Headers",
+    one: "Header",
+    count: "Included",
+    about: "Total time takes in the headers and templates inside; self time leaves them out.",
+  },
+  templates: {
+    title: "Templates",
+    one: "Template",
+    count: "Instances",
+    about: "Total time takes in the templates that one instantiates; self time leaves them out.",
+  },
+  functions: {
+    title: "Functions",
+    one: "Function",
+    about: "The time to optimise each function and generate its code.",
+  },
+  passes: {
+    title: "Passes",
+    one: "Pass",
+    count: "Runs",
+    about: "Mostly the same time as that of functions, by what was being done.",
+  },
+};
+
+function timeColumn(
+  title: string,
+  hint: string,
+  time: (cost: Cost) => number | null | undefined,
+): Column<Cost> {
+  const cell = (cost: Cost) => {
+    const seconds = time(cost);
+    return typeof seconds === "number" && formatDuration(seconds);
+  };
+  return { title, hint, kind: "number", value: (cost) => time(cost) ?? -1, cell };
+}
+
+function countColumn(title: string, count: (cost: Cost) => number): Column<Cost> {
+  return { title, kind: "number", value: count, cell: (cost) => formatCount(count(cost)) };
+}
+
+function headerCell({ name }: Cost): Child {
+  return element(
+    "span",
+    {},
+    baseName(name),
+    element("span", { class: "muted" }, ` ${folderName(name)}`),
+  );
+}
+
+function columnsOf(kind: Kind, costs: Costs): Column<Cost>[] {
+  const { one, count } = WORDS[kind];
+  const rows = costs[kind].largest;
+  const columns: (Column<Cost> | false)[] = [
+    kind === "headers"
+      ? { title: one, kind: "name", value: ({ name }) => baseName(name), cell: headerCell }
+      : { title: one, kind: "name", value: ({ name }) => name },
+    timeColumn("Total", "CPU time over the whole build", (cost) => cost.total_s),
+    { title: "", cell: (cost) => meter(cost.total_s / rows[0].total_s) },
+    kind !== "functions" &&
+      timeColumn("Self", "Self times add up: none is counted twice", (cost) => cost.self_s),
+    count !== undefined && countColumn(count, (cost) => cost.count),
+    countColumn("Compiles", (cost) => cost.units),
+    rows.some((cost) => typeof cost.rebuild_s === "number") &&
+      timeColumn(
+        "Rebuilds",
+        "The CPU time of what a change to it rebuilds",
+        (cost) => cost.rebuild_s,
+      ),
+  ];
+  return columns.filter((column): column is Column<Cost> => column !== false);
+}
+
+function advice({ precompile }: Costs): Child {
+  if (!precompile) return undefined;
+  const names = precompile.headers.map(baseName).join(", ");
+  return element(
+    "p",
+    { class: "compiler-advice" },
+    `Parsing ${names} takes ${formatDuration(precompile.parse_s)}. A precompiled header would ` +
+      `save about ${formatDuration(precompile.cpu_saving_s)} of CPU time.`,
+  );
+}
+
+class CompilerTab {
+  readonly toolbar = element("div", { class: "toolbar" });
+  readonly list = element("div", { class: "compiler-list" });
+  readonly details = element("aside", { class: "card compiler-details", "aria-label": "Details" });
+  private readonly headers: Map<string, Cost>;
+  private kind: Kind;
+  private search = getState("compiler-search") ?? "";
+  private picked?: Cost;
+  private table?: Table<Cost>;
+
+  constructor(
+    private readonly costs: Costs,
+    private readonly selection: SharedSelection,
+  ) {
+    this.headers = new Map(costs.headers.largest.map((cost) => [cost.name, cost]));
+    const kinds = KINDS.filter((kind) => costs[kind].largest.length);
+    this.kind = kinds.find((kind) => kind === getState("compiler-kind")) ?? kinds[0] ?? "headers";
+    const buttons = kinds.map((kind) => {
+      const share = formatPercent(costs[kind].self_s, costs.cpu_s);
+      const title = `${formatDuration(costs[kind].self_s)} of the compilers' ${formatDuration(costs.cpu_s)}`;
+      return button(`${WORDS[kind].title} ${share}`, () => this.showKind(kind), {
+        title,
+        "data-kind": kind,
+      });
+    });
+    const extent = `${formatCountOf(costs.units, "compile")}, ${formatDuration(costs.cpu_s)} of CPU time`;
+    this.toolbar.append(
+      ...buttons,
+      searchBox("Search names", this.search, (text) => this.filter(text)),
+      element("span", { class: "muted" }, extent),
+    );
+    this.showKind(this.kind);
+  }
+
+  private matches(): Cost[] {
+    const wanted = this.search.toLowerCase();
+    return this.costs[this.kind].largest.filter(({ name }) => name.toLowerCase().includes(wanted));
+  }
+
+  private filter(text: string): void {
+    this.search = text;
+    setState("compiler-search", text);
+    this.table?.setRows(this.matches());
+  }
+
+  private showKind(kind: Kind): void {
+    this.kind = kind;
+    setState("compiler-kind", kind);
+    for (const choice of this.toolbar.querySelectorAll("button"))
+      choice.setAttribute("aria-pressed", String(choice.dataset.kind === kind));
+
+    const { largest, known } = this.costs[kind];
+    this.table = new Table(columnsOf(kind, this.costs), this.matches(), {
+      sortBy: "Total",
+      stateKey: `compiler-${kind}-order`,
+      onPick: (cost) => this.pick(cost),
+      isSelected: (cost) => cost === this.picked,
+    });
+    const limit =
+      known > largest.length && ` These are the largest ${formatCount(largest.length)}.`;
+    setChildren(
+      this.list,
+      kind === "headers" && advice(this.costs),
+      element("p", { class: "muted" }, WORDS[kind].about, limit),
+      this.table.element,
+    );
+    this.pick(largest.find(({ name }) => name === getState("compiler-row")) ?? this.matches()[0]);
+  }
+
+  private pick(cost: Cost | undefined): void {
+    this.picked = cost;
+    setState("compiler-row", cost?.name);
+    this.table?.markSelected();
+    this.details.hidden = !cost;
+    if (!cost) return;
+    const headerOpener = (path: string) =>
+      this.headers.has(path) ? () => this.pick(this.headers.get(path)) : undefined;
+    const showProcess = (row: number) => this.selection.showOnTimeline(row);
+    setChildren(this.details, ...costDetails(cost, { headerOpener, showProcess }));
+  }
+}
+
+export const compilerView: View = {
+  id: "compiler",
+  title: "Compiler",
+  part: "compiler",
+  async mount(panel, selection) {
+    const tab = new CompilerTab(await partJson<Costs>("compiler"), selection);
+    panel.append(tab.toolbar, element("div", { class: "compiler-columns" }, tab.list, tab.details));
+  },
+};
