@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
 
 /* A mutator for a file of `header_size` plain bytes and then zstd frames. Mostly it changes what
- * the frames hold and packs that again, since hardly any change to packed bytes would get past
+ * one frame holds and packs that again, since hardly any change to packed bytes would get past
  * their checksum. Inputs stay real files, which toolprof itself opens. */
 size_t fuzz_mutate_packed(uint8_t *data, size_t size, size_t room, unsigned seed,
                           size_t header_size);

@@ -2,6 +2,8 @@
 fuzz_targets = {
   'compiler_trace': ['compiler_traces/timings'],
   'trace': [],
+  'log': ['fuzz/log'],
+  'trace': ['fuzz/trace'],
 }
 
 fuzz_needs = [analyzer, dependency('libzstd')]
