@@ -147,6 +147,7 @@ void trace_seal(Trace *trace)
         return;
     sort_processes(trace);
     schema_shift_times(trace, -process_at(trace, 0)->start_ns);
+    schema_limit_values(trace);
 
     for (guint32 row = 0; row < trace->processes->len; row++)
         process_at(trace, row)->first_child = process_at(trace, row)->next_sibling = TRACE_NO_ROW;

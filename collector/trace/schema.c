@@ -209,3 +209,24 @@ gboolean schema_check(const Trace *trace, GError **error)
     }
     return TRUE;
 }
+
+static void limit_column(GArray *rows, const struct table *table, const struct column *column)
+{
+    for (guint32 row = 0; row < rows->len; row++) {
+        void *cell = schema_cell(rows, table, column, row);
+        gint64 value = schema_get(column, cell);
+        if (column->type == COLUMN_TIME)
+            schema_set(column, cell, CLAMP(value, 0, LATEST_TIME_NS));
+        else if (value < TRACE_UNKNOWN || value > LARGEST_AMOUNT)
+            schema_set(column, cell, TRACE_UNKNOWN);
+    }
+}
+
+void schema_limit_values(Trace *trace)
+{
+    for (const struct table *table = schema_tables; table->name; table++)
+        for (const struct column *column = table->columns; column->name; column++)
+            if (column->type == COLUMN_TIME || column->type == COLUMN_I32 ||
+                column->type == COLUMN_I64)
+                limit_column(schema_rows(trace, table), table, column);
+}

@@ -69,5 +69,8 @@ gint64 schema_default(const struct column *column);
 /* Whether every reference leads somewhere and every value is in range. */
 gboolean schema_check(const Trace *trace, GError **error);
 
+/* Brings times and amounts into range, so that what a damaged log gave can be saved and loaded. */
+void schema_limit_values(Trace *trace);
+
 /* Adds to every time and takes as much from the epoch, so that wall-clock times stay. */
 void schema_shift_times(Trace *trace, gint64 by_ns);

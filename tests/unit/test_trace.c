@@ -54,6 +54,16 @@ static void test_dangling_reference_is_refused(void)
                     "the trace is damaged: bad accesses.first in row 1 of its processes");
 }
 
+static void test_absurd_values_still_load(void)
+{
+    g_autoptr(Trace) trace = small_build();
+    sketch_row(trace, 1)->end_ns = sketch_row(trace, 1)->user_ns = G_MAXINT64 / 2;
+    trace_seal(trace);
+    g_autoptr(GBytes) bytes = trace_encode(trace);
+    g_autoptr(Trace) loaded = trace_decode(bytes, NULL);
+    g_assert_cmpint(trace_process(loaded, 1)->user_ns, ==, TRACE_UNKNOWN);
+}
+
 static void test_seal_puts_parents_first(void)
 {
     g_autoptr(Trace) trace = sketch_new(1);
@@ -73,5 +83,6 @@ int main(int argc, char **argv)
     g_test_add_func("/trace/every-cut-is-an-error", test_every_cut_is_an_error);
     g_test_add_func("/trace/dangling-reference", test_dangling_reference_is_refused);
     g_test_add_func("/trace/seal-puts-parents-first", test_seal_puts_parents_first);
+    g_test_add_func("/trace/absurd-values", test_absurd_values_still_load);
     return g_test_run();
 }
