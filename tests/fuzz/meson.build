@@ -1,7 +1,6 @@
 # NAME is fuzz_NAME.c, with the folders under tests/fixtures whose files are its seeds.
 fuzz_targets = {
   'compiler_trace': ['compiler_traces/timings'],
-  'trace': [],
   'log': ['fuzz/log'],
   'trace': ['fuzz/trace'],
 }
