@@ -26,6 +26,7 @@ analyzer_sources = files(
   'commands/env.c',
   'commands/export.c',
   'commands/jprof.c',
+  'commands/pgo.c',
   'commands/record.c',
   'commands/redact_option.c',
   'commands/report.c',
@@ -51,6 +52,19 @@ analyzer_sources = files(
   'output/summary_json.c',
   'output/terminal.c',
   'output/units.c',
+  'pgo/codec.c',
+  'pgo/compress.c',
+  'pgo/folder.c',
+  'pgo/llvm_profdata.c',
+  'pgo/lzfse/block.c',
+  'pgo/lzfse/decode.c',
+  'pgo/lzfse/encode.c',
+  'pgo/lzfse/lzvn.c',
+  'pgo/lzfse/matcher.c',
+  'pgo/merge.c',
+  'pgo/profile_file.c',
+  'pgo/summarize.c',
+  'pgo/weights.c',
   'record/build.c',
   'record/preload.c',
   'record/recording.c',
@@ -65,6 +79,7 @@ resources = import('gnome').compile_resources(
 )
 
 analyzer_needs = [collector, libm, dependency('zlib')]
+analyzer_needs += dependency('libzstd')
 analyzer_arguments = [
   '-DTOOLPROF_BIN_DIR="@0@"'.format(get_option('bindir')),
   '-DTOOLPROF_PREFIX="@0@"'.format(get_option('prefix')),

@@ -8,6 +8,7 @@ extern const struct command command_split;
 extern const struct command command_split_profile;
 extern const struct command command_collect;
 extern const struct command command_env;
+extern const struct command command_pgo;
 extern const struct command command_record;
 extern const struct command command_report;
 extern const struct command command_export;
@@ -28,6 +29,7 @@ const struct command *const commands[] = {
     &command_jprof,
     &command_split_profile,
     &command_profile_eye,
+    &command_pgo,
     NULL,
 };
 /* clang-format on */
