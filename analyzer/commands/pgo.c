@@ -24,8 +24,8 @@ static struct benchmark {
 static const GOptionEntry options[] = {
     {"input", 0, 0, G_OPTION_ARG_FILENAME, &input_folder, "The folder to read", "DIR"},
     {"output", 0, 0, G_OPTION_ARG_FILENAME, &output_folder, "The folder to write", "DIR"},
-    {"group", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &group_texts, "A group to combine; may be repeated",
-     "NAME=WEIGHT:DIR"},
+    {"group", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &group_texts,
+     "A group to combine; may be repeated", "NAME=WEIGHT:DIR"},
     BENCHMARK(0, "speedometer", "A group of weight 0.6"),
     BENCHMARK(1, "speedometer3", "The same"),
     BENCHMARK(2, "jetstream", "A group of weight 0.2"),
@@ -114,7 +114,8 @@ static guint arguments_given(const char *operand)
 
 static int run(char **operands, GError **error)
 {
-    for (const struct action *action = actions; action < actions + G_N_ELEMENTS(actions); action++) {
+    for (const struct action *action = actions; action < actions + G_N_ELEMENTS(actions);
+         action++) {
         if (!g_str_equal(action->name, operands[0]))
             continue;
         if ((arguments_given(operands[1]) & ~action->accepts) != action->needs)

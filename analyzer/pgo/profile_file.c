@@ -101,9 +101,9 @@ gboolean profile_file_inspect_bytes(const guint8 *data, gsize size, struct profi
     else
         return TRUE;
     if (size < least_size)
-        return error_fail(error,
-                          "the profile is truncated: it has %zu bytes of at least %" G_GUINT64_FORMAT,
-                          size, least_size);
+        return error_fail(
+            error, "the profile is truncated: it has %zu bytes of at least %" G_GUINT64_FORMAT,
+            size, least_size);
     file->level = version_word & FLAG_IR ? LEVEL_IR : LEVEL_FRONT_END;
     file->is_raw = !starts_like(data, size, INDEXED_MAGIC);
     file->version = (guint32)version_word;

@@ -1,4 +1,5 @@
-/* Bit strings, in which bit i is bit i % 8 of byte i / 8, and numbers start with their lowest bit. */
+/* Bit strings, in which bit i is bit i % 8 of byte i / 8, and numbers start with their lowest bit.
+ */
 #pragma once
 #include <glib.h>
 

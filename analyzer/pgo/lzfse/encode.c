@@ -1,4 +1,4 @@
-/* Gathers commands until a block is full, then codes it, or stores it if that is shorter. */
+/* Gathers commands until a block is full, then codes it. */
 #include "lzfse.h"
 
 #include "bits.h"
@@ -66,7 +66,8 @@ static struct code make_code(enum alphabet alphabet, const guint16 *shares)
     return code;
 }
 
-/* The decoder's step in reverse: sheds low bits until what is left numbers a state of the symbol. */
+/* The decoder's step in reverse: sheds low bits until what is left numbers a state of the symbol.
+ */
 static void put_symbol(struct bit_writer *writer, const struct code *code, guint symbol,
                        guint32 *state)
 {
@@ -127,17 +128,8 @@ static void write_coded(struct pending_block *block, GByteArray *out)
 
 static void flush_block(struct pending_block *block, GByteArray *out)
 {
-    guint start = out->len;
-    guint32 plain_size = block->header.plain_size;
     write_coded(block, out);
-    if (out->len - start >= STORED_HEADER_SIZE + plain_size) {
-        guint32 size_field = GUINT32_TO_LE(plain_size);
-        g_byte_array_set_size(out, start);
-        g_byte_array_append(out, (const guint8 *)MAGIC_STORED, MAGIC_SIZE);
-        g_byte_array_append(out, (const guint8 *)&size_field, sizeof size_field);
-        g_byte_array_append(out, block->plain, plain_size);
-    }
-    block->plain += plain_size;
+    block->plain += block->header.plain_size;
     block->last_distance = 0;
     block->header = (struct block_header){0};
     memset(block->counts, 0, sizeof block->counts);
@@ -169,6 +161,14 @@ static void add_command(struct pending_block *block, guint32 run, struct match m
     header->plain_size += run + match.length;
 }
 
+static void write_stored(const guint8 *data, gsize size, GByteArray *out)
+{
+    guint32 size_field = GUINT32_TO_LE((guint32)size);
+    g_byte_array_append(out, (const guint8 *)MAGIC_STORED, MAGIC_SIZE);
+    g_byte_array_append(out, (const guint8 *)&size_field, sizeof size_field);
+    g_byte_array_append(out, data, (guint)size);
+}
+
 GBytes *lzfse_compress(const guint8 *data, gsize size)
 {
     GByteArray *out = g_byte_array_new();
@@ -185,6 +185,9 @@ GBytes *lzfse_compress(const guint8 *data, gsize size)
     }
     if (size)
         flush_block(block, out);
+    /* Like Apple's encoder, store all or nothing: 7-Zip cannot read a stored block. */
+    if (out->len > STORED_HEADER_SIZE + size)
+        write_stored(data, size, g_byte_array_set_size(out, 0));
     g_byte_array_append(out, (const guint8 *)MAGIC_END, MAGIC_SIZE);
     return g_byte_array_free_to_bytes(out);
 }

@@ -4,7 +4,7 @@
 
 gboolean lzfse_is_stream(const guint8 *data, gsize size); /* Judged by its first bytes. */
 
-/* `size` is below 4 GiB. */
+/* `size` is at most 2 GiB. */
 GBytes *lzfse_compress(const guint8 *data, gsize size);
 
 /* Returns NULL and sets `error` if the stream is damaged or holds more than `limit` bytes. */
