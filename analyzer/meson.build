@@ -23,6 +23,7 @@ analyzer_sources = files(
   'commands/clear.c',
   'commands/collect.c',
   'commands/collecting.c',
+  'commands/emprofile.c',
   'commands/env.c',
   'commands/export.c',
   'commands/jprof.c',

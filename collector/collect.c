@@ -4,6 +4,7 @@
 
 #include "import/compiler/import.h"
 #include "logs/assemble.h"
+#include "toolprof/emscripten.h"
 #include "toolprof/error.h"
 #include "toolprof/file.h"
 #include "toolprof/log_folder.h"
@@ -17,6 +18,8 @@ struct collection {
     gboolean is_sealed;
     GPtrArray *spent_logs; /* Paths. */
     GPtrArray *folders;    /* Paths, inner ones after those that hold them. */
+    /* Emscripten's logs from folders that have none of ours wait until all else is there. */
+    GPtrArray *emscripten_folders, *spent_emscripten_logs;
 };
 
 Collection *collection_new(CollectProgress *progress)
@@ -25,6 +28,8 @@ Collection *collection_new(CollectProgress *progress)
     collection->progress = progress;
     collection->spent_logs = g_ptr_array_new_with_free_func(g_free);
     collection->folders = g_ptr_array_new_with_free_func(g_free);
+    collection->emscripten_folders = g_ptr_array_new_with_free_func(g_free);
+    collection->spent_emscripten_logs = g_ptr_array_new_with_free_func(g_free);
     return collection;
 }
 
@@ -33,6 +38,8 @@ void collection_free(Collection *collection)
     trace_free(collection->trace);
     g_ptr_array_unref(collection->spent_logs);
     g_ptr_array_unref(collection->folders);
+    g_ptr_array_unref(collection->emscripten_folders);
+    g_ptr_array_unref(collection->spent_emscripten_logs);
     g_free(collection);
 }
 
@@ -78,13 +85,45 @@ static void note_spent_logs(Collection *collection, const History *history, GPtr
             g_ptr_array_add(collection->spent_logs, g_strdup(paths->pdata[i]));
 }
 
+static void defer_emscripten(Collection *collection, const char *folder)
+{
+    if (!g_ptr_array_find_with_equal_func(collection->emscripten_folders, folder, g_str_equal,
+                                          NULL))
+        g_ptr_array_add(collection->emscripten_folders, g_strdup(folder));
+}
+
+/* The default folder holds the logs of every build, so `record` takes only its own from there. */
+static void add_emscripten(Collection *collection, Trace *trace, const char *folder,
+                           gboolean is_run)
+{
+    g_autofree char *usual = emscripten_default_folder();
+    if (folder)
+        emscripten_import(trace, folder, EMSCRIPTEN_ALL, collection->spent_emscripten_logs);
+    if (is_run && log_folder_check(usual, NULL))
+        emscripten_import(trace, usual, EMSCRIPTEN_RECORDED, collection->spent_emscripten_logs);
+}
+
+static void add_deferred_emscripten(Collection *collection)
+{
+    g_autoptr(Trace) fresh = collection->trace ? NULL : trace_new();
+    while (collection->emscripten_folders->len) {
+        g_autofree char *folder = g_ptr_array_steal_index(collection->emscripten_folders, 0);
+        emscripten_import(fresh ? fresh : collection->trace, folder, EMSCRIPTEN_ALL,
+                          collection->spent_emscripten_logs);
+    }
+    if (fresh && (fresh->processes->len || fresh->gaps->len))
+        add_trace(collection, g_steal_pointer(&fresh));
+}
+
 static void add_folder(Collection *collection, const char *folder,
                        const struct recorded_command *command)
 {
     g_autoptr(GPtrArray) paths = folder ? log_folder_logs(folder) : g_ptr_array_new();
     g_autoptr(GPtrArray) timings = folder ? log_folder_compiler_files(folder) : g_ptr_array_new();
-    if (!paths->len && !command)
+    if (!paths->len && !command) {
+        defer_emscripten(collection, folder);
         return;
+    }
     if (folder)
         g_ptr_array_add(collection->folders, g_strdup(folder));
 
@@ -99,6 +138,7 @@ static void add_folder(Collection *collection, const char *folder,
 
     trace_seal(trace);
     compiler_traces_import(trace, timings, g_hash_table_size(keep) > 0, collection->spent_logs);
+    add_emscripten(collection, trace, folder, command != NULL);
     add_trace(collection, trace);
 }
 
@@ -130,6 +170,9 @@ gboolean collection_add_pending(Collection *collection, GError **error)
     if (!log_folder_check(folder, error))
         return FALSE;
     add_folders(collection, folder);
+    g_autofree char *emscripten_folder = emscripten_default_folder();
+    if (log_folder_check(emscripten_folder, NULL) && !g_str_equal(folder, emscripten_folder))
+        defer_emscripten(collection, emscripten_folder);
     return TRUE;
 }
 
@@ -146,11 +189,19 @@ Trace *collection_trace(Collection *collection)
         trace_seal(collection->trace);
     }
     collection->is_sealed = TRUE;
+    add_deferred_emscripten(collection);
     return collection->trace;
+}
+
+void collection_delete_emscripten_logs(Collection *collection)
+{
+    for (guint i = 0; i < collection->spent_emscripten_logs->len; i++)
+        unlink(collection->spent_emscripten_logs->pdata[i]);
 }
 
 void collection_delete_logs(Collection *collection)
 {
+    collection_delete_emscripten_logs(collection);
     for (guint i = 0; i < collection->spent_logs->len; i++)
         unlink(collection->spent_logs->pdata[i]);
     for (guint i = collection->folders->len; i-- > 0;)

@@ -38,9 +38,10 @@ const struct command command_collect = {
     .name = "collect",
     .operands = "[DIR|TRACE...]",
     .summary = "Merge pending logs, or the logs and traces of several machines, into a trace",
-    .details = "Without DIR, takes the logs in $TOOLPROF_DIR or toolprof-UID in the temporary\n"
-               "directory, also those of a `record` that was killed. The logs of ended processes\n"
-               "are deleted once the trace is written.",
+    .details =
+        "Without DIR, takes the logs in $TOOLPROF_DIR or toolprof-UID in the temporary\n"
+        "directory, also those of a `record` that was killed, and Emscripten's. The logs of\n"
+        "ended processes are deleted once the trace is written.",
     .options = options,
     .most_operands = ANY_NUMBER,
     .run = run,

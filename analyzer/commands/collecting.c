@@ -30,13 +30,18 @@ char *collecting_report_path(const char *trace_path)
     return g_strdup_printf("%.*s.html", (int)length, trace_path);
 }
 
-void collecting_announce(const Trace *trace, const char *path)
+void collecting_warn(const Trace *trace)
 {
     struct gaps gaps;
     gaps_find(trace, &gaps);
     for (guint i = 0; i < gaps.messages->len; i++)
         terminal_warning("%s", (const char *)gaps.messages->pdata[i]);
     gaps_clear(&gaps);
+}
+
+void collecting_announce(const Trace *trace, const char *path)
+{
+    collecting_warn(trace);
     guint count = trace->processes->len;
     terminal_line(stderr, STYLE_PLAIN, "Collected %s process%s into %s", units_count(count).text,
                   count == 1 ? "" : "es", path);

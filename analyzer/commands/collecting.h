@@ -9,5 +9,6 @@ Trace *collecting_save(Collection *collection, const char *path, GError **error)
 /* "build.html" for "build.toolprof". */
 char *collecting_report_path(const char *trace_path);
 
-/* Says on standard error what was collected, and what was wrong with it. */
+/* Say on standard error what was wrong with the logs, and that and what was collected. */
+void collecting_warn(const Trace *trace);
 void collecting_announce(const Trace *trace, const char *path);

@@ -66,6 +66,8 @@ static gboolean finish(const Recording *recording, const struct recorded_command
                        folder);
     if (trace && folder)
         run_folder_remove(recording->folder);
+    if (trace)
+        collection_delete_emscripten_logs(collection);
     return trace && present(trace, trace_path, error);
 }
 

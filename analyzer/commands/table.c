@@ -7,6 +7,7 @@ extern const struct command command_profile_eye;
 extern const struct command command_split;
 extern const struct command command_split_profile;
 extern const struct command command_collect;
+extern const struct command command_emprofile;
 extern const struct command command_env;
 extern const struct command command_pgo;
 extern const struct command command_record;
@@ -29,6 +30,7 @@ const struct command *const commands[] = {
     &command_jprof,
     &command_split_profile,
     &command_profile_eye,
+    &command_emprofile,
     &command_pgo,
     NULL,
 };

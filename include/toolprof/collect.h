@@ -22,7 +22,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Collection, collection_free)
 
 /* A folder of logs, with the run folders that were abandoned in it, or a trace file. */
 gboolean collection_add(Collection *collection, const char *path, GError **error);
-/* The default folder, if it exists and is safe to trust. */
+/* The default folders, ours and Emscripten's, if they exist and are safe to trust. */
 gboolean collection_add_pending(Collection *collection, GError **error);
 /* `folder` is NULL if none could be made. */
 void collection_add_run(Collection *collection, const char *folder,
@@ -33,3 +33,5 @@ Trace *collection_trace(Collection *collection);
 
 /* Call once the trace is safely written. The logs of processes that still run are kept. */
 void collection_delete_logs(Collection *collection);
+/* Only that part of it which removing a run folder leaves undone. */
+void collection_delete_emscripten_logs(Collection *collection);

@@ -1,4 +1,6 @@
 e2e_tests = [
+  'emprofile',
+  'pgo',
   'redact',
   'callgraph',
   'jprof',

@@ -1,0 +1,111 @@
+/* Finds the logs, has them read, and decides which may be deleted. */
+#include "logbook.h"
+
+#include "toolprof/error.h"
+#include "toolprof/file.h"
+#include "toolprof/log_folder.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define FOLDER_NAME "emscripten_toolchain_profiler_logs"
+#define NAME_MARK "toolchain_profiler.pid_" /* The pid of the writer follows. */
+
+char *emscripten_default_folder(void)
+{
+    /* As Python's tempfile chooses. */
+    static const char *const variables[] = {"TMPDIR", "TEMP", "TMP"};
+    const char *parent = "/tmp";
+    for (gsize i = G_N_ELEMENTS(variables); i-- > 0;)
+        if (g_getenv(variables[i]) && g_file_test(g_getenv(variables[i]), G_FILE_TEST_IS_DIR))
+            parent = g_getenv(variables[i]);
+    return g_build_filename(parent, FOLDER_NAME, NULL);
+}
+
+static int compare_by_pid(const void *left, const void *right)
+{
+    return strverscmp(*(char *const *)left, *(char *const *)right);
+}
+
+static GPtrArray *list_logs(const char *folder)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (strstr(name, NAME_MARK) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+    }
+    g_ptr_array_sort(paths, compare_by_pid);
+    return paths;
+}
+
+gboolean emscripten_clear(guint *count, GError **error)
+{
+    g_autofree char *folder = emscripten_default_folder();
+    if (!log_folder_check(folder, NULL)) /* Another user's. */
+        return TRUE;
+    g_autoptr(GPtrArray) paths = list_logs(folder);
+    for (guint i = 0; i < paths->len; i++, ++*count)
+        if (unlink(paths->pdata[i]) != 0 && errno != ENOENT)
+            return error_from_errno(error, paths->pdata[i]);
+    return TRUE;
+}
+
+/* Other builds' logs are not even read. */
+static void keep_recorded(GPtrArray *paths, const Trace *trace)
+{
+    g_autoptr(GHashTable) pids = g_hash_table_new(NULL, NULL);
+    for (guint32 row = 0; paths->len && row < trace->processes->len; row++)
+        g_hash_table_add(pids, GINT_TO_POINTER(trace_process(trace, row)->pid));
+    for (guint i = paths->len; i-- > 0;) {
+        const char *digits = strstr(basename(paths->pdata[i]), NAME_MARK) + strlen(NAME_MARK);
+        if (!g_hash_table_contains(pids, GINT_TO_POINTER((int)strtol(digits, NULL, 10))))
+            g_ptr_array_remove_index_fast(paths, i);
+    }
+}
+
+/* Its pid alone could be another program's by now. */
+static gboolean still_runs(const Logbook *book, const struct actor *actor)
+{
+    const char *script = trace_argument(book->store, &actor->row, 0);
+    if (actor->has_exit || !script || (actor->role != ROLE_TOOL && actor->role != ROLE_WORKER))
+        return FALSE;
+    g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", actor->row.pid);
+    g_autoptr(GBytes) words = file_read(path, NULL);
+    return words && memmem(g_bytes_get_data(words, NULL), g_bytes_get_size(words), script,
+                           strlen(script) + 1);
+}
+
+static void note_spent(const Logbook *book, GPtrArray *spent)
+{
+    for (guint32 i = 0; i < book->actors->len; i++)
+        if (still_runs(book, logbook_actor(book, i)))
+            logbook_log(book, logbook_actor(book, i)->log)->is_still_needed = TRUE;
+    for (guint i = 0; i < book->logs->len; i++)
+        if (logbook_log(book, i)->is_used && !logbook_log(book, i)->is_still_needed)
+            g_ptr_array_add(spent, g_strdup(logbook_log(book, i)->path));
+}
+
+void emscripten_import(Trace *trace, const char *folder, enum emscripten_scope scope,
+                       GPtrArray *spent)
+{
+    g_autoptr(GPtrArray) paths = list_logs(folder);
+    if (scope == EMSCRIPTEN_RECORDED)
+        keep_recorded(paths, trace);
+    if (!paths->len)
+        return;
+
+    g_autoptr(Logbook) book = logbook_new();
+    for (guint i = 0; i < paths->len; i++) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(GBytes) bytes = file_read(paths->pdata[i], &error);
+        if (bytes)
+            logbook_replay(book, paths->pdata[i], bytes);
+        else
+            trace_add_gap(trace, GAP_DAMAGED_LOG, 1, "%s", error->message);
+    }
+    logbook_join(book);
+    logbook_graft(book, trace, scope);
+    note_spent(book, spent);
+}

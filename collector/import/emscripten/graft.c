@@ -1,0 +1,188 @@
+/* Where the trace already has a process, the shim's account of it is the better one, and the log
+ * adds only its blocks. Any other process becomes a new row. */
+#include "logbook.h"
+
+#include "pid_index.h"
+
+/* The logs are rounded to milliseconds, and the wall clock is not quite the trace's. */
+#define SLACK_NS (50 * NS_PER_MS)
+/* An unfinished row may have been last seen as Python started, well before its first record. */
+#define PYTHON_START_NS (10 * NS_PER_S)
+/* Logs pile up until someone deletes them, and a trace can span only so long. */
+#define OLDEST_DAYS 365
+#define NS_PER_DAY (NS_PER_S * 24 * 3600)
+
+struct graft {
+    const Logbook *book;
+    Trace *trace;
+    guint32 recorded_rows;
+    GArray *pids;
+    StringId *strings; /* From the logbook's to the trace's; 0 until first needed. */
+    guint32 *rows;     /* Of each actor; TRACE_NO_ROW if it was left out. */
+};
+
+static struct trace_process *row_at(const struct graft *graft, guint32 row)
+{
+    return &g_array_index(graft->trace->processes, struct trace_process, row);
+}
+
+static StringId carry(struct graft *graft, StringId id)
+{
+    if (!graft->strings[id])
+        graft->strings[id] = trace_intern(graft->trace, trace_string(graft->book->store, id));
+    return graft->strings[id];
+}
+
+static GArray *index_rows(const Trace *trace)
+{
+    GArray *index = pid_index_new();
+    for (guint32 row = 0; row < trace->processes->len; row++) {
+        const struct trace_process *process = trace_process(trace, row);
+        gint64 unseen_ns = process->flags & PROCESS_UNFINISHED ? PYTHON_START_NS : 0;
+        struct pid_use use = {process->pid, row, trace->epoch_ns + process->start_ns,
+                              trace->epoch_ns + process->end_ns + unseen_ns};
+        g_array_append_val(index, use);
+    }
+    pid_index_sort(index);
+    return index;
+}
+
+static int compare_spans(const void *left, const void *right, G_GNUC_UNUSED void *data)
+{
+    const struct trace_span *a = left, *b = right;
+    if (a->start_ns != b->start_ns)
+        return a->start_ns < b->start_ns ? -1 : 1;
+    return (a->end_ns < b->end_ns) - (a->end_ns > b->end_ns);
+}
+
+/* A row's spans are one range, so any that it had move to the end of the table as well. */
+static void add_spans(struct graft *graft, const struct actor *actor, struct trace_process *row)
+{
+    GArray *spans = graft->trace->spans;
+    struct trace_range before = row->spans, added = actor->row.spans;
+    if (!added.count)
+        return;
+    if (row->flags & PROCESS_UNFINISHED)
+        row->end_ns = MAX(row->end_ns, actor->row.end_ns - graft->trace->epoch_ns);
+    row->spans = (struct trace_range){spans->len, before.count + added.count};
+    g_array_set_size(spans, spans->len + row->spans.count);
+    struct trace_span *all = &g_array_index(spans, struct trace_span, row->spans.first);
+    for (guint32 i = 0; i < added.count; i++) {
+        struct trace_span span = *trace_span(graft->book->store, added.first + i);
+        span.name = carry(graft, span.name);
+        span.category = carry(graft, span.category);
+        span.start_ns = CLAMP(span.start_ns - graft->trace->epoch_ns, row->start_ns, row->end_ns);
+        span.end_ns = span.flags & SPAN_UNFINISHED
+                          ? row->end_ns
+                          : CLAMP(span.end_ns - graft->trace->epoch_ns, span.start_ns, row->end_ns);
+        all[i] = span;
+    }
+    if (before.count) {
+        memcpy(all + added.count, trace_span(graft->trace, before.first),
+               before.count * sizeof *all);
+        g_qsort_with_data(all, (int)row->spans.count, sizeof *all, compare_spans, NULL);
+    }
+}
+
+static guint32 add_row(struct graft *graft, const struct actor *actor, guint32 parent)
+{
+    Trace *trace = graft->trace;
+    if (!trace->hosts->len) {
+        struct trace_host host = {0, 0, TRACE_UNKNOWN, TRACE_UNKNOWN, TRACE_UNKNOWN};
+        g_array_append_val(trace->hosts, host);
+    }
+    struct trace_process row = actor->row;
+    row.parent = parent;
+    row.host = parent == TRACE_NO_ROW ? 0 : row_at(graft, parent)->host;
+    row.name = carry(graft, row.name);
+    row.start_ns -= trace->epoch_ns;
+    row.end_ns -= trace->epoch_ns;
+    row.spans = (struct trace_range){0};
+    row.arguments.first = trace->arguments->len;
+    g_array_set_size(trace->arguments, row.arguments.first + row.arguments.count);
+    for (guint32 i = 0; i < row.arguments.count; i++)
+        g_array_index(trace->arguments, StringId, row.arguments.first + i) =
+            carry(graft, g_array_index(graft->book->store->arguments, StringId,
+                                       actor->row.arguments.first + i));
+    return g_array_append_val(trace->processes, row)->len - 1;
+}
+
+static gboolean was_watched(const struct graft *graft, guint32 row)
+{
+    return row < graft->recorded_rows && !(row_at(graft, row)->flags & PROCESS_UNOBSERVED);
+}
+
+/* Returns its row, or TRACE_NO_ROW. */
+static guint32 place(struct graft *graft, const struct actor *actor, gboolean may_be_root)
+{
+    guint32 parent =
+        actor->row.parent == TRACE_NO_ROW ? TRACE_NO_ROW : graft->rows[actor->row.parent];
+    /* The shim has seen every child of such a parent, even one logged under no real pid. */
+    if (actor->role == ROLE_COMMAND && (parent == TRACE_NO_ROW || was_watched(graft, parent)))
+        return TRACE_NO_ROW;
+    guint32 row = pid_index_find(graft->pids, actor->row.pid, actor->first_record_ns, SLACK_NS);
+    if (row == TRACE_NO_ROW && (parent != TRACE_NO_ROW || may_be_root))
+        row = add_row(graft, actor, parent);
+    if (row != TRACE_NO_ROW)
+        add_spans(graft, actor, row_at(graft, row));
+    return row;
+}
+
+static int compare_actors(const void *left, const void *right, void *book)
+{
+    return logbook_is_earlier(book, *(const guint32 *)left, *(const guint32 *)right) ? -1 : 1;
+}
+
+static void describe_limits(const struct graft *graft, guint32 too_old)
+{
+    guint32 added = graft->trace->processes->len - graft->recorded_rows;
+    if (added)
+        trace_add_gap(graft->trace, GAP_NOTE, added,
+                      "%u process%s known only from Emscripten's logs, which have no CPU time, "
+                      "memory or files: `EMPROFILE=1 toolprof -- BUILD` records those too",
+                      added, added == 1 ? " is" : "es are");
+    if (too_old)
+        trace_add_gap(graft->trace, GAP_NOTE, too_old,
+                      "Emscripten's logs from over %d days before the latest were left out: "
+                      "`toolprof clear` deletes them",
+                      OLDEST_DAYS);
+}
+
+void logbook_graft(Logbook *book, Trace *trace, enum emscripten_scope scope)
+{
+    guint32 count = book->actors->len, too_old = 0;
+    g_autoptr(GArray) pids = index_rows(trace);
+    g_autofree StringId *strings = g_new0(StringId, book->store->strings->len);
+    g_autofree guint32 *rows = g_new(guint32, count);
+    g_autofree guint32 *order = g_new(guint32, count);
+    struct graft graft = {book, trace, trace->processes->len, pids, strings, rows};
+    gint64 latest_ns = 0;
+    for (guint32 i = 0; i < count; i++) {
+        order[i] = i;
+        latest_ns = MAX(latest_ns, logbook_actor(book, i)->row.end_ns);
+    }
+    g_qsort_with_data(order, (int)count, sizeof *order, compare_actors, book);
+
+    for (guint32 i = 0; i < count; i++) {
+        const struct actor *actor = logbook_actor(book, order[i]);
+        if (actor->role == ROLE_DOUBLE)
+            continue;
+        gboolean is_too_old = latest_ns - actor->row.start_ns > OLDEST_DAYS * NS_PER_DAY;
+        too_old += is_too_old && scope == EMSCRIPTEN_ALL;
+        guint32 row = rows[order[i]] = place(&graft, actor, scope == EMSCRIPTEN_ALL && !is_too_old);
+        if (actor->role != ROLE_COMMAND) {
+            logbook_log(book, actor->log)->is_used |= row != TRACE_NO_ROW;
+            logbook_log(book, actor->log)->is_still_needed |= row == TRACE_NO_ROW;
+        }
+    }
+    describe_limits(&graft, too_old);
+
+    for (guint i = 0; i < book->logs->len; i++) {
+        struct emscripten_log *log = logbook_log(book, i);
+        log->is_used |= scope == EMSCRIPTEN_ALL;
+        if (log->is_used && log->fault)
+            trace_add_gap(trace, GAP_DAMAGED_LOG, log->is_damaged, "%s %s", basename(log->path),
+                          log->fault);
+    }
+    trace_seal(trace);
+}

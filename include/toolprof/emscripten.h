@@ -1,0 +1,20 @@
+/* The logs that Emscripten's tools write under EMPROFILE=1. */
+#pragma once
+#include "trace.h"
+
+/* Where the tools write. The caller frees the path. */
+char *emscripten_default_folder(void);
+
+/* Deletes the logs in the default folder, adding their number to `*count`. */
+gboolean emscripten_clear(guint *count, GError **error);
+
+enum emscripten_scope {
+    EMSCRIPTEN_RECORDED, /* Only the logs of processes that the trace has. */
+    EMSCRIPTEN_ALL,
+};
+
+/* Adds the logs in a folder to a sealed trace, which may be empty, and seals it again. A process
+ * that both know stays one row. Adds to `spent` the paths of the logs that are of no further use.
+ */
+void emscripten_import(Trace *trace, const char *folder, enum emscripten_scope scope,
+                       GPtrArray *spent);
