@@ -2,7 +2,9 @@
 #include "commands/command.h"
 #include "output/terminal.h"
 
+#include <cJSON.h>
 #include <locale.h>
+#include <unistd.h>
 
 static void print_overview(FILE *stream)
 {
@@ -150,10 +152,28 @@ static int dispatch(char **words)
     return EXIT_USAGE;
 }
 
+static void end_on_glib_error(const char *domain, GLogLevelFlags level, const char *message,
+                              gpointer data)
+{
+    if (strstr(message, "failed to allocate")) {
+        fputs("toolprof: out of memory\n", stderr);
+        _exit(EXIT_FAILURE);
+    }
+    g_log_default_handler(domain, level, message, data);
+}
+
+/* Left alone, GLib would dump core, and cJSON would silently leave things out. */
+static void fail_when_out_of_memory(void)
+{
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, end_on_glib_error, NULL);
+    cJSON_InitHooks(&(cJSON_Hooks){g_malloc, g_free});
+}
+
 int main(int argc, char **argv)
 {
     /* Only the character set: numbers are written the same way everywhere. */
     setlocale(LC_CTYPE, "");
+    fail_when_out_of_memory();
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_USAGE;

@@ -5,8 +5,15 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#define LARGEST_FILE_GIB 8
+
 GBytes *file_read(const char *path, GError **error)
 {
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size > (gint64)LARGEST_FILE_GIB << 30) {
+        error_fail(error, "%s: larger than the limit of %d GiB", path, LARGEST_FILE_GIB);
+        return NULL;
+    }
     char *data = NULL;
     gsize size = 0;
     if (!g_str_equal(path, "-"))

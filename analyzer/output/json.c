@@ -35,14 +35,30 @@ cJSON *json_append_object(cJSON *array)
     return object;
 }
 
+/* JSON lets DEL and the controls from U+0080 to U+009F stand, but a terminal would obey them. */
+static void append_escaped(GString *out, const char *json)
+{
+    while (*json) {
+        gsize length = strcspn(json + 1, "\x7f\xc2") + 1;
+        gunichar first = g_utf8_get_char(json);
+        gsize escaped = first >= 0x7f && first <= 0x9f ? g_utf8_next_char(json) - json : 0;
+        if (escaped)
+            g_string_append_printf(out, "\\u%04x", first);
+        g_string_append_len(out, json + escaped, (gssize)(length - escaped));
+        json += length;
+    }
+}
+
 void json_append_compact(GString *out, const cJSON *value)
 {
     g_autofree char *text = cJSON_PrintUnformatted(value);
-    g_string_append(out, text);
+    append_escaped(out, text);
 }
 
 void json_print(const cJSON *value, FILE *stream)
 {
     g_autofree char *text = cJSON_Print(value);
-    fprintf(stream, "%s\n", text);
+    g_autoptr(GString) out = g_string_new(NULL);
+    append_escaped(out, text);
+    fprintf(stream, "%s\n", out->str);
 }

@@ -60,6 +60,11 @@ static void take_table(struct cursor *in, Trace *trace)
 {
     const struct table *table = schema_table(take_text(in));
     guint32 count = take_count(in);
+    /* A cell takes a byte or more, so only a table that lacks most columns could be this small. */
+    if (table && (guint64)count * table->row_size / 32 > (guint64)(in->end - in->next)) {
+        in->broken = TRUE;
+        return;
+    }
     GArray *rows = table ? schema_rows(trace, table) : NULL;
     if (table)
         add_default_rows(rows, table, count);

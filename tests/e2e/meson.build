@@ -12,6 +12,7 @@ e2e_tests = [
 # `./dev test` does not repeat these under sanitizers.
 plain_tests = [
   'install',
+  'limits',
   'manual',
 ]
 

@@ -39,7 +39,7 @@ def check_installed(prefix, public):
     home = public / "home"
     home.mkdir()
     home.chmod(0o777)
-    (home / "app.c").write_text("int main(void) { return 0; }\n")
+    (home / "app.c").write_text("#include <stdio.h>\nint main(void) { return 0; }\n")
     environment = {"PATH": f"{prefix}/bin:/usr/bin:/bin", "HOME": home, "TMPDIR": home}
     user = {"cwd": home, "env": environment, **NOBODY}
 
@@ -47,7 +47,7 @@ def check_installed(prefix, public):
     exported = run("toolprof", "export", "--format", "processes", **user).stdout
     processes = {row["name"]: row for row in map(json.loads, exported.splitlines())}
     assert {"make", "cc1", "as", "ld"} <= set(processes)
-    assert processes["cc1"]["observed"]
+    assert processes["cc1"]["spans"], "the GCC plugin was not found"
     assert (home / "app").exists()
     assert "<script" in (home / "build.html").read_text()
     assert list(prefix.glob("share/man/man1/toolprof.1*")) and list(prefix.glob("share/zsh/*/_toolprof"))
