@@ -12,5 +12,7 @@
     <file>splits/5-rustc.txt</file>
     <file>report.js</file>
     <file>report.css</file>
+    <file>wasm-times.js</file>
+    <file>wasm-times.css</file>
   </gresource>
 </gresources>

@@ -14,6 +14,7 @@ extern const struct command command_record;
 extern const struct command command_report;
 extern const struct command command_export;
 extern const struct command command_summary;
+extern const struct command command_wasm_times;
 
 /* In the order of --help. */
 /* clang-format off */
@@ -31,6 +32,7 @@ const struct command *const commands[] = {
     &command_split_profile,
     &command_profile_eye,
     &command_emprofile,
+    &command_wasm_times,
     &command_pgo,
     NULL,
 };

@@ -3,6 +3,7 @@ viewer_pages = [
   'callgraph',
   'profile',
   'report',
+  'wasm-times',
 ]
 
 viewer_sources = files(
@@ -38,6 +39,10 @@ viewer_sources = files(
   'shared/table.ts',
   'shared/tooltip.ts',
   'shared/url-state.ts',
+  'wasm/axis.ts',
+  'wasm/data.ts',
+  'wasm/plot.ts',
+  'wasm/wasm.css',
 )
 
 esbuild = find_program('esbuild')

@@ -1,5 +1,6 @@
 browser_tests = [
   'format',
+  'wasm-times',
 ]
 
 node = find_program('node', required: false)

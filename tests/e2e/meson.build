@@ -1,12 +1,13 @@
 e2e_tests = [
-  'emprofile',
-  'pgo',
-  'redact',
   'callgraph',
-  'jprof',
   'compiler_costs',
   'compiler_untouched',
+  'emprofile',
+  'jprof',
+  'pgo',
+  'redact',
   'usage',
+  'wasm_times',
 ]
 
 # `./dev test` does not repeat these under sanitizers.

@@ -1,8 +1,11 @@
 # NAME is fuzz_NAME.c, with the folders under tests/fixtures whose files are its seeds.
 fuzz_targets = {
   'compiler_trace': ['compiler_traces/timings'],
+  'emscripten': ['emscripten'],
   'log': ['fuzz/log'],
+  'lzfse': ['pgo/lzfse'],
   'trace': ['fuzz/trace'],
+  'wasm_log': ['v8'],
 }
 
 fuzz_needs = [analyzer, dependency('libzstd')]

@@ -1,6 +1,7 @@
 unit_tests = [
-  'profile',
   'costs',
+  'lzfse',
+  'profile',
   'redact',
   'symbols',
   'trace',
