@@ -10,6 +10,7 @@
     <file>splits/3-linkers.txt</file>
     <file>splits/4-clang.txt</file>
     <file>splits/5-rustc.txt</file>
+    <file>splits/6-rest.txt</file>
     <file>report.js</file>
     <file>report.css</file>
     <file>wasm-times.js</file>

@@ -18,7 +18,7 @@ enum profile_unit {
 enum profile_frame_kind {
     FRAME_FUNCTION,
     FRAME_PROGRAM,
-    FRAME_UNNAMED, /* A function that has no symbol, or frames that could not be unwound. */
+    FRAME_UNNAMED, /* A function that has no symbol, or a mark such as [start-up]. */
 };
 
 struct profile_frame {

@@ -1,4 +1,5 @@
 browser_tests = [
+  'profile',
   'format',
   'wasm-times',
 ]

@@ -1,5 +1,7 @@
 e2e_tests = [
   'callgraph',
+  'jprof',
+  'phases',
   'compiler_costs',
   'compiler_untouched',
   'emprofile',

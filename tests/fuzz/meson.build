@@ -6,6 +6,9 @@ fuzz_targets = {
   'lzfse': ['pgo/lzfse'],
   'trace': ['fuzz/trace'],
   'wasm_log': ['v8'],
+  'gprof2dot': ['gprof2dot'],
+  'jprof': ['jprof'],
+  'split_file': ['jprof', '../../analyzer/splits'],
 }
 
 fuzz_needs = [analyzer, dependency('libzstd')]

@@ -38,7 +38,7 @@ static void add_functions(struct grafting *grafting)
     const Trace *trace = grafting->trace;
     for (guint32 row = 0; row < trace->functions->len; row++) {
         const struct trace_function *function = trace_function(trace, row);
-        gboolean unnamed = (function->flags & (FUNCTION_UNNAMED | FUNCTION_INCOMPLETE)) != 0;
+        gboolean unnamed = function->flags != 0;
         grafting->frames[row] = profile_builder_frame(
             grafting->builder, function->name ? trace_string(trace, function->name) : "?",
             trace_string(trace, function->module), unnamed ? FRAME_UNNAMED : FRAME_FUNCTION);

@@ -19,13 +19,13 @@ struct listing {
 static void append_amount(const struct listing *listing, gint64 weight, gboolean rounded)
 {
     if (listing->profile->unit == PROFILE_HITS)
-        g_string_append_printf(listing->markup, "<td>%" G_GINT64_FORMAT "</td>", weight);
+        g_string_append_printf(listing->markup, "<td>%" G_GINT64_FORMAT "</td> ", weight);
     else
-        g_string_append_printf(listing->markup, "<td>%s</td>",
+        g_string_append_printf(listing->markup, "<td>%s</td> ",
                                weight ? units_duration(weight * NS_PER_US).text : "0");
     gint64 whole = listing->profile->weight;
     gint64 tenths = (gint64)(((__int128)weight * 1000 + (rounded ? whole / 2 : 0)) / whole);
-    g_string_append_printf(listing->markup, "<td>%" G_GINT64_FORMAT ".%d%%</td>", tenths / 10,
+    g_string_append_printf(listing->markup, "<td>%" G_GINT64_FORMAT ".%d%%</td> ", tenths / 10,
                            (int)(tenths % 10));
 }
 
@@ -143,7 +143,7 @@ static void append_hierarchy(const struct listing *listing)
     for (guint row = 0; row < MIN(count, listing->most_functions); row++) {
         g_string_append_printf(listing->markup, "<tbody id=\"%s%u\">\n", listing->anchor, row);
         append_neighbours(listing, &callers, row);
-        g_string_append_printf(listing->markup, "<tr class=\"function\"><td>%u</td>", row);
+        g_string_append_printf(listing->markup, "<tr class=\"function\"><td>%u</td> ", row);
         append_amount(listing, function_total(listing->totals, row)->self, FALSE);
         append_amount(listing, function_total(listing->totals, row)->total, FALSE);
         append_name(listing, row, FALSE);

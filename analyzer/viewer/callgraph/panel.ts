@@ -32,7 +32,7 @@ function key({ isOutline, nodesLeftOut, edgesLeftOut, nodes }: GraphData): Child
     element("span", {}, element("span", { class: `line ${kind}` }), text);
   const leftOut =
     `${formatCountOf(nodesLeftOut, "small function")} and ` +
-    `${formatCountOf(edgesLeftOut, "small call")} were too many to lay out and are left out.`;
+    `${formatCountOf(edgesLeftOut, "small edge")} were too many to lay out and are left out.`;
   const outline =
     "An outline of the whole build: the largest functions in which time is spent or divides. " +
     "toolprof callgraph draws the rest.";
@@ -127,7 +127,7 @@ export class GraphPanel {
       drawing && lens,
       drawing && button("Show all", () => drawing.fit()),
       threshold("nodes", "Hide functions under "),
-      threshold("edges", "calls under "),
+      threshold("edges", "edges under "),
       this.status,
     );
   }
@@ -154,7 +154,7 @@ export class GraphPanel {
     for (const [figure, list] of this.lists)
       list.setRows([...this.found].sort((a, b) => (b[figure] ?? -1) - (a[figure] ?? -1)));
     const { nodes, edges } = this.shown;
-    const count = `${formatCountOf(nodes.length, "function")}, ${formatCountOf(edges.length, "call")}`;
+    const count = `${formatCountOf(nodes.length, "function")}, ${formatCountOf(edges.length, "edge")}`;
     setChildren(this.status, query ? `${formatCount(this.found.length)} found in ${count}` : count);
     this.draw();
   }

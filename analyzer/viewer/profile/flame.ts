@@ -38,6 +38,7 @@ export class Flame {
     );
     const { canvas } = this.surface;
     this.element = element("div", { class: "flame" }, canvas, this.extent);
+    this.element.style.maxHeight = `${(scope.stacks.depth + 2) * LEVEL_PX}px`;
     this.element.addEventListener("scroll", () => this.surface.repaint());
     canvas.addEventListener("pointermove", (event) => this.explain(event));
     canvas.addEventListener("pointerleave", hideTooltip);

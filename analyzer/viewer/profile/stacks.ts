@@ -51,6 +51,8 @@ export class Stacks {
   readonly callers: Int32Array;
   /** By node: the row after everything below it. */
   readonly ends: Int32Array;
+  /** Of the deepest stack. */
+  readonly depth: number;
 
   constructor(readonly data: StacksData) {
     this.frames = data.frames.map(([name, shortName, module, kind]) => ({
@@ -72,6 +74,9 @@ export class Stacks {
       const caller = this.callers[i];
       if (caller !== NO_ROW) this.ends[caller] = Math.max(this.ends[caller], this.ends[i]);
     }
+    const depths = new Int32Array(this.callers.length);
+    this.callers.forEach((caller, i) => (depths[i] = caller === NO_ROW ? 1 : depths[caller] + 1));
+    this.depth = depths.reduce((most, depth) => Math.max(most, depth), 0);
   }
 
   frameOf(node: number): Frame {

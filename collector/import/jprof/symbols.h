@@ -1,6 +1,6 @@
 /* Names the addresses of a jprof log as jprof does: by the nearest symbol at or below. */
 #pragma once
-#include "symbols/module.h"
+#include "../../symbols/module.h"
 #include "toolprof/jprof.h"
 
 struct jprof_library {

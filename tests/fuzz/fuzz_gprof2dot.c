@@ -1,0 +1,46 @@
+/* Graphviz parses the DOT, so what is ours to read is the labels in its JSON. Each quoted string
+ * with an escape in it becomes the label of a node and of an edge, and its start the node's id. */
+#include "fuzz.h"
+
+#include "analysis/profile/graph.h"
+#include "analysis/profile/names.h"
+#include "output/profile/graph_page.h"
+
+#define MOST_NODES 32
+
+static char *as_graphviz_json(const char *text)
+{
+    g_autoptr(cJSON) root = cJSON_CreateObject();
+    cJSON_AddTrueToObject(root, "directed");
+    cJSON *nodes = cJSON_AddArrayToObject(root, "objects");
+    cJSON *edges = cJSON_AddArrayToObject(root, "edges");
+    g_auto(GStrv) parts = g_strsplit(text, "\"", -1);
+    int count = 0;
+    for (char **part = parts; *part && count < MOST_NODES; part++) {
+        if (!strchr(*part, '\\'))
+            continue;
+        g_autofree char *id = g_strndup(*part, strlen(*part) % 12);
+        cJSON *node = json_append_object(nodes), *edge = json_append_object(edges);
+        json_add_amount(node, "_gvid", count);
+        json_add_text(node, "name", id);
+        json_add_text(node, "label", *part);
+        json_add_amount(edge, "tail", count++);
+        json_add_amount(edge, "head", (gint64)strlen(id));
+        json_add_text(edge, "label", *part);
+    }
+    return cJSON_PrintUnformatted(root);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(GBytes) bytes = fuzz_bytes(data, size);
+    g_autofree char *json = as_graphviz_json(g_bytes_get_data(bytes, NULL));
+    g_autoptr(CallGraph) graph = gprof2dot_from_json(json, size % 2 == 0, NULL);
+    g_assert_nonnull(graph);
+    for (guint i = 0; i < graph->nodes->len; i++)
+        g_free(name_short(graph_node(graph, i)->label));
+    graph_prune(graph, (struct thresholds)GPROF2DOT_THRESHOLDS);
+    graph_limit(graph, MOST_NODES / 2, MOST_NODES / 4);
+    cJSON_Delete(graph_json(graph));
+    return 0;
+}
