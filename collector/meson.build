@@ -57,6 +57,7 @@ collector_sources = files(
 collector_needs = [
   glib,
   cjson,
+  libm,
   dependency('libzstd'),
   dependency('libdw'),
   dependency('libunwind-generic'),

@@ -102,6 +102,11 @@ static GPtrArray *list_entries(const char *path, int type, const char *prefix, c
     return paths;
 }
 
+GPtrArray *log_folder_files(const char *path)
+{
+    return list_entries(path, DT_REG, "", "");
+}
+
 GPtrArray *log_folder_logs(const char *path)
 {
     return list_entries(path, DT_REG, LOG_NAME_PREFIX, LOG_NAME_SUFFIX);

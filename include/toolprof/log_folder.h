@@ -27,6 +27,7 @@ void run_folder_remove(const RunFolder *folder);
 
 /* The paths of the logs in a folder, sorted; none if it cannot be read. */
 GPtrArray *log_folder_logs(const char *path);
+GPtrArray *log_folder_files(const char *path); /* The same for all its regular files. */
 /* Likewise those of the compilers' timings, and of the notes about them. */
 GPtrArray *log_folder_compiler_files(const char *path);
 

@@ -22,21 +22,13 @@ char *emscripten_default_folder(void)
     return g_build_filename(parent, FOLDER_NAME, NULL);
 }
 
-static int compare_by_pid(const void *left, const void *right)
-{
-    return strverscmp(*(char *const *)left, *(char *const *)right);
-}
-
 static GPtrArray *list_logs(const char *folder)
 {
+    g_autoptr(GPtrArray) files = log_folder_files(folder);
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (strstr(name, NAME_MARK) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            g_ptr_array_add(paths, g_steal_pointer(&path));
-    }
-    g_ptr_array_sort(paths, compare_by_pid);
+    for (guint i = 0; i < files->len; i++)
+        if (strstr(basename(files->pdata[i]), NAME_MARK))
+            g_ptr_array_add(paths, g_steal_pointer(&files->pdata[i]));
     return paths;
 }
 

@@ -3,6 +3,8 @@
  * key of a record occurs nowhere else. */
 #include "records.h"
 
+#include <math.h>
+
 #define RECORD_START "{\"pid\""
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define LATEST_TIME_S 4e9
@@ -14,6 +16,29 @@ static const char *const op_names[OP_OTHER] = {
     [OP_EXIT_BLOCK] = "exitBlock",
 };
 
+enum key {
+    KEY_TOOL,
+    KEY_WRITER,
+    KEY_OP,
+    KEY_TIME,
+    KEY_NAME,
+    KEY_TARGET,
+    KEY_ARGUMENTS,
+    KEY_STATUS,
+    KEY_OTHER,
+};
+
+static const char *const key_names[KEY_OTHER] = {
+    [KEY_TOOL] = "pid",
+    [KEY_WRITER] = "subprocessPid",
+    [KEY_OP] = "op",
+    [KEY_TIME] = "time",
+    [KEY_NAME] = "name",
+    [KEY_TARGET] = "targetPid",
+    [KEY_ARGUMENTS] = "cmdLine",
+    [KEY_STATUS] = "returncode",
+};
+
 struct emscripten_reader emscripten_reader_for(GBytes *bytes)
 {
     gsize size = g_bytes_get_size(bytes);
@@ -21,50 +46,64 @@ struct emscripten_reader emscripten_reader_for(GBytes *bytes)
     return (struct emscripten_reader){text, text + size, text};
 }
 
-static const cJSON *field(const cJSON *json, const char *key)
+/* `count` if the word is none of them. Few share a first letter, which saves most comparisons. */
+static int index_of(const char *word, const char *const *words, int count)
 {
-    return cJSON_GetObjectItemCaseSensitive(json, key);
+    int index = 0;
+    while (index < count && (word[0] != words[index][0] || strcmp(word, words[index]) != 0))
+        index++;
+    return index;
 }
 
-static gboolean read_number(const cJSON *json, const char *key, int *number)
+static gboolean read_number(const cJSON *value, int *number)
 {
-    const cJSON *value = field(json, key);
-    if (cJSON_IsNumber(value))
-        *number = value->valueint;
-    return cJSON_IsNumber(value);
+    if (!cJSON_IsNumber(value))
+        return FALSE;
+    *number = value->valueint;
+    return TRUE;
 }
 
-static gboolean read_details(const cJSON *json, struct emscripten_record *record)
+static gboolean read_details(const cJSON *const *fields, struct emscripten_record *record)
 {
     enum emscripten_op op = record->op;
     if (op == OP_ENTER_BLOCK || op == OP_EXIT_BLOCK) {
-        record->name = cJSON_GetStringValue(field(json, "name"));
+        record->name = cJSON_GetStringValue(fields[KEY_NAME]);
         return record->name != NULL;
     }
-    if (op == OP_START || op == OP_SPAWN)
-        record->arguments = cJSON_GetArrayItem(field(json, "cmdLine"), 0);
-    if (op == OP_EXIT || op == OP_FINISH)
-        record->has_status = read_number(json, "returncode", &record->status);
+    record->arguments = cJSON_GetArrayItem(fields[KEY_ARGUMENTS], 0);
+    record->has_status = read_number(fields[KEY_STATUS], &record->status);
     return (op != OP_SPAWN && op != OP_WAIT && op != OP_FINISH) ||
-           read_number(json, "targetPid", &record->target_pid);
+           read_number(fields[KEY_TARGET], &record->target_pid);
 }
 
 static gboolean read_record(const cJSON *json, struct emscripten_record *record)
 {
+    const cJSON *fields[KEY_OTHER + 1] = {0};
+    for (const cJSON *field = json->child; field; field = field->next)
+        fields[index_of(field->string, key_names, KEY_OTHER)] = field;
+
     *record = (struct emscripten_record){0};
-    const char *op = cJSON_GetStringValue(field(json, "op"));
-    double time_s = cJSON_GetNumberValue(field(json, "time"));
+    const char *op = cJSON_GetStringValue(fields[KEY_OP]);
+    double time_s = cJSON_GetNumberValue(fields[KEY_TIME]);
     if (!op || !(time_s >= 0 && time_s < LATEST_TIME_S) ||
-        !read_number(json, "pid", &record->tool_pid))
+        !read_number(fields[KEY_TOOL], &record->tool_pid))
         return FALSE;
-    while (record->op < OP_OTHER && strcmp(op_names[record->op], op) != 0)
-        record->op++;
+    record->op = index_of(op, op_names, OP_OTHER);
     /* A double holds such a time to the microsecond, and no better. */
-    record->time_ns = (gint64)(time_s * 1e6 + 0.5) * 1000;
+    record->time_ns = llround(time_s * 1e6) * 1000;
     record->writer_pid = record->tool_pid;
     record->has_real_pid =
-        read_number(json, "subprocessPid", &record->writer_pid) && record->writer_pid > 0;
-    return read_details(json, record);
+        read_number(fields[KEY_WRITER], &record->writer_pid) && record->writer_pid > 0;
+    return read_details(fields, record);
+}
+
+static const char *find_start(const char *at, const char *end)
+{
+    gsize length = strlen(RECORD_START);
+    for (; (at = memchr(at, RECORD_START[0], end - at)); at++)
+        if ((gsize)(end - at) >= length && memcmp(at, RECORD_START, length) == 0)
+            return at;
+    return end;
 }
 
 static void skip_punctuation(struct emscripten_reader *reader)
@@ -83,11 +122,8 @@ gboolean emscripten_reader_next(struct emscripten_reader *reader, struct emscrip
         skip_punctuation(reader);
         if (reader->at == reader->end)
             return FALSE;
-        if (reader->next_start <= reader->at) {
-            const char *found = memmem(reader->at + 1, reader->end - reader->at - 1, RECORD_START,
-                                       strlen(RECORD_START));
-            reader->next_start = found ? found : reader->end;
-        }
+        if (reader->next_start <= reader->at)
+            reader->next_start = find_start(reader->at + 1, reader->end);
         const char *after = NULL;
         reader->json =
             cJSON_ParseWithLengthOpts(reader->at, reader->next_start - reader->at, &after, FALSE);
