@@ -7,6 +7,7 @@
 #include "toolprof/wasm_log.h"
 
 #define LINE_START "Compiled function"
+#define LINE_MIDDLE "bytes; bodysize"
 /* Few enough digits that no log which fits in memory adds up to an overflow. */
 #define AMOUNT "(\\d{1,10})"
 #define TIME "(\\d{1,7}(?= ms)|\\d{1,10}(?! ms))"
@@ -131,12 +132,12 @@ static gboolean read_line(struct parser *parser, const GRegex *pattern, const ch
                           gsize length, guint number)
 {
     const char *start = memmem(text, length, LINE_START, strlen(LINE_START));
-    if (!start)
+    if (!start && !memmem(text, length, LINE_MIDDLE, strlen(LINE_MIDDLE)))
         return FALSE;
     while (g_ascii_isspace(text[length - 1]))
         length--;
     g_autoptr(GMatchInfo) line = NULL;
-    if (g_regex_match_full(pattern, start, text + length - start, 0, 0, &line, NULL)) {
+    if (start && g_regex_match_full(pattern, start, text + length - start, 0, 0, &line, NULL)) {
         add_compilation(parser, line);
         return TRUE;
     }
@@ -159,11 +160,12 @@ WasmLog *wasm_log_parse(GBytes *bytes)
     gsize size = 0;
     const char *text = g_bytes_get_data(bytes, &size);
     guint number = 1;
-    for (gsize at = 0; at < size; number++) {
-        const char *newline = memchr(text + at, '\n', size - at);
-        gsize length = newline ? (gsize)(newline - text) - at : size - at;
-        log->may_be_cut_off = read_line(&parser, pattern, text + at, length, number) && !newline;
-        at += length + 1;
+    for (gsize at = 0, end = 0; at < size; at = ++end) {
+        while (end < size && text[end] != '\n' && text[end] != '\r')
+            end++;
+        log->may_be_cut_off =
+            read_line(&parser, pattern, text + at, end - at, number) && end == size;
+        number += end < size && text[end] == '\n';
     }
     log->has_mixed_units = log->in_microseconds && parser.has_milliseconds;
     if (!log->in_microseconds)

@@ -30,7 +30,7 @@ typedef struct wasm_log {
     guint modules;
     gboolean in_microseconds; /* Otherwise milliseconds. */
     gboolean has_mixed_units; /* Which were converted to microseconds. */
-    /* Lines that start like a function's but could not be read. */
+    /* Lines that look like a function's but could not be read. */
     guint skipped_lines, first_skipped_line;
     gboolean may_be_cut_off; /* The log ends, with no newline, in a function's line. */
 } WasmLog;

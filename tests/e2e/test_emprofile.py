@@ -106,6 +106,11 @@ def test_sample_has_its_totals(case):
     assert answer["gaps"]["unfinished"] == (2 if case in ("killed", "truncated") else 0)
 
 
+def test_unknown_cpu_time_is_not_shown_as_none():
+    collect_case("build")
+    assert "1.7 s wall, CPU time unknown, 11 processes" in toolprof("summary").stdout
+
+
 def test_a_command_logged_several_times_is_one_row():
     processes, _ = collect_case("nested")
     assert [
@@ -274,6 +279,13 @@ def test_emprofile_alone_switches_both_recordings_on(logs):
     run("emcc", "-c", SAMPLES / "src" / "area.c", "-o", "a.o", env={"EMPROFILE": 1, "LD_PRELOAD": SHIM})
     toolprof("collect")
     check_merged_build(rows(), "compile inputs", "clang")
+    assert os.listdir(logs) == []
+
+
+def test_compiler_traces_switch_emscriptens_log_on(logs):
+    need("emcc")
+    processes = record("emcc", "-c", SAMPLES / "src" / "area.c", "-o", "a.o", flags=["--compiler-traces"])
+    check_merged_build(processes, "compile inputs", "clang")
     assert os.listdir(logs) == []
 
 

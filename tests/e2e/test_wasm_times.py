@@ -83,12 +83,14 @@ def test_odd_lines_are_skipped_and_counted():
     done = report("Compiled\n" + good.replace("Liftoff", "Maglev") + good[:50] + "\nno newline: " + good)
     assert done.stdout == report(good).stdout
     assert "skipped 2 cut-off or unknown lines of V8's, the first at line 2" in done.stderr
+    assert "skipped 1 " in report(good[9:]).stderr
     assert "may be cut off" in report(good[:-2]).stderr
 
 
-def test_a_log_saved_on_windows_reads_the_same():
+@pytest.mark.parametrize("line_end", [" \r\n\r\n", "\r"])
+def test_a_log_saved_elsewhere_reads_the_same(line_end):
     text = (SAMPLES / "node26-two.log").read_text()
-    assert report("\ufeff" + text.replace("\n", " \r\n\r\n")).stdout == report(text).stdout
+    assert report("\ufeff" + text.replace("\n", line_end)).stdout == report(text).stdout
 
 
 def test_a_reused_address_is_another_module():
