@@ -15,6 +15,19 @@ static void print_heading(FILE *stream, const char *title)
     terminal_line(stream, STYLE_BOLD, "%s", title);
 }
 
+static void print_cpu_use(const struct totals *totals, FILE *stream)
+{
+    if (!totals->cpu_ns) { /* As in Emscripten's logs. */
+        fputs("CPU time unknown", stream);
+        return;
+    }
+    fprintf(stream, "%s CPU, %.1f", units_duration(totals->cpu_ns).text,
+            (double)totals->cpu_ns / (double)MAX(totals->wall_ns, 1));
+    if (totals->cores > 0)
+        fprintf(stream, " of %g", totals->cores);
+    fputs(" cores busy", stream);
+}
+
 static void print_headline(const Answers *answers, FILE *stream)
 {
     const struct totals *totals = &answers->totals;
@@ -27,14 +40,10 @@ static void print_headline(const Answers *answers, FILE *stream)
         else if (root->exit_code > 0)
             terminal_print(stream, STYLE_ERROR, "  failed with status %d", root->exit_code);
     }
-    fprintf(stream, "\n  %s wall, %s CPU, %.1f", units_duration(totals->wall_ns).text,
-            units_duration(totals->cpu_ns).text,
-            (double)totals->cpu_ns / (double)MAX(totals->wall_ns, 1));
-    if (totals->cores > 0)
-        fprintf(stream, " of %g", totals->cores);
+    fprintf(stream, "\n  %s wall, ", units_duration(totals->wall_ns).text);
+    print_cpu_use(totals, stream);
     guint processes = answers->trace->processes->len;
-    fprintf(stream, " cores busy, %s process%s\n", units_count(processes).text,
-            processes == 1 ? "" : "es");
+    fprintf(stream, ", %s process%s\n", units_count(processes).text, processes == 1 ? "" : "es");
 }
 
 static void print_tools(const Answers *answers, FILE *stream)

@@ -38,7 +38,7 @@ static char *readable_name(const char *name)
     const char *symbol = name + strlen(name);
     while (symbol > name && symbol[-1] != ':' && symbol[-1] != ';')
         symbol--;
-    g_autofree char *demangled = demangle(symbol);
+    g_autofree char *demangled = demangle_in_full(symbol);
     g_autofree char *whole = g_strdup_printf("%.*s%s", (int)(symbol - name), name, demangled);
     return terminal_escape(whole);
 }

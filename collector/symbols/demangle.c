@@ -5,10 +5,20 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+static char *demangle_with(const char *symbol, int options)
+{
+    char *name = cplus_demangle(symbol, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI | options);
+    return name ? name : g_strdup(symbol);
+}
+
 char *demangle(const char *symbol)
 {
-    char *name = cplus_demangle(symbol, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
-    return name ? name : g_strdup(symbol);
+    return demangle_with(symbol, 0);
+}
+
+char *demangle_in_full(const char *symbol)
+{
+    return demangle_with(symbol, DMGL_VERBOSE);
 }
 
 char *demangle_function(const char *symbol)

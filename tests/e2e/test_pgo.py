@@ -72,6 +72,11 @@ def test_summarize_shortens_long_counts_and_escapes_names():
     assert pgo("summarize", "a.proftext").stdout == "12345678901234… -[A b:]\\x1b\n10              a.c;f()\n"
 
 
+def test_summarize_spells_names_as_cxxfilt_does():
+    put("a.proftext", b"_Z1fRSo\n0\n1\n10\n")
+    assert pgo("summarize", "a.proftext").stdout[16:] == run("c++filt", "-n", "_Z1fRSo").stdout
+
+
 @pytest.mark.parametrize("kind", ["frontend", "ir"])
 def test_merge_keeps_every_counter_but_the_zeros(kind):
     put("runs/app_1.profraw", (SAMPLES / f"{kind}.profraw").read_bytes())
