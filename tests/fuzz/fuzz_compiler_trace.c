@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     process.name = trace_intern(trace, "cc1plus");
     process.flags = PROCESS_HAS_COSTS;
     process.end_ns = process.user_ns = NS_PER_S;
-    unit_fit_to_cpu(unit, process.user_ns);
+    unit_fit_to_cpu(unit, &process);
     spans_attach(trace, &process, unit, 20);
     g_array_append_val(trace->hosts, host);
     g_array_append_val(trace->processes, process);

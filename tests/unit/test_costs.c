@@ -8,6 +8,8 @@
 #include "analysis/compiler/costs.h"
 #include "toolprof/file.h"
 
+static const struct trace_process half_waiting = {.end_ns = 120 * NS_PER_MS, .user_ns = 60 * NS_PER_MS};
+
 static Unit *parse(const char *json, GError **error)
 {
     g_autoptr(GBytes) bytes = g_bytes_new(json, strlen(json));
@@ -64,7 +66,7 @@ static void assert_costs(const Trace *trace, const char *expected)
 static void test_gcc(void)
 {
     g_autoptr(Unit) unit = load("gcc.json");
-    unit_fit_to_cpu(unit, NS_PER_MS); /* Its times are CPU times already. */
+    unit_fit_to_cpu(unit, &half_waiting); /* Its times are CPU times already. */
     g_autoptr(Trace) trace = build_of(unit, 2, 1);
     assert_costs(trace, FRONT_END_COSTS "rtl-ira: self 12, total 12\n");
     g_assert_cmpint(trace_cost(trace, 1)->count, ==, 4);
@@ -83,7 +85,7 @@ static void test_clang(void)
 static void test_waiting_for_a_core_is_no_cost(void)
 {
     g_autoptr(Unit) unit = load("clang.json");
-    unit_fit_to_cpu(unit, 45 * NS_PER_MS);
+    unit_fit_to_cpu(unit, &half_waiting);
     g_autoptr(Trace) trace = build_of(unit, 2, 1);
     g_assert_cmpint(trace_cost(trace, 0)->total_ns, ==, 35 * NS_PER_MS);
 }

@@ -46,7 +46,7 @@ static void add_unit(struct import *import, struct trace_process *process, Unit 
     Trace *trace = import->trace;
     struct unit_origin origin = {process->start_ns, process->pid, trace_string(trace, process->cwd),
                                  arguments_settings(trace, process)};
-    unit_fit_to_cpu(unit, trace_cpu_ns(process));
+    unit_fit_to_cpu(unit, process);
     tally_add(import->tally, unit, &origin);
     spans_attach(trace, process, unit, import->spans_each);
     process->flags |= PROCESS_HAS_COSTS;

@@ -54,11 +54,13 @@ void unit_free(Unit *unit)
     g_free(unit);
 }
 
-void unit_fit_to_cpu(Unit *unit, gint64 cpu_ns)
+void unit_fit_to_cpu(Unit *unit, const struct trace_process *process)
 {
-    if (cpu_ns <= 0 || cpu_ns >= unit->thread_wall_ns)
+    gint64 untimed_ns = MAX(process->end_ns - process->start_ns - unit->length_ns, 0);
+    gint64 cpu_ns = trace_cpu_ns(process), wall_ns = unit->thread_wall_ns + untimed_ns;
+    if (!unit->thread_wall_ns || !cpu_ns || cpu_ns >= wall_ns)
         return;
-    double share = (double)cpu_ns / (double)unit->thread_wall_ns;
+    double share = (double)cpu_ns / (double)wall_ns;
     for (guint32 i = 0; i < unit->nodes->len; i++)
         unit_node(unit, i)->self_ns = (gint64)((double)unit_node(unit, i)->self_ns * share);
     unit->thread_wall_ns = 0;

@@ -41,8 +41,9 @@ Unit *unit_parse(GBytes *bytes, GError **error);
 void unit_free(Unit *unit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unit, unit_free)
 
-/* Turns wall time into CPU time, taking any wait for a core to have been spread evenly. */
-void unit_fit_to_cpu(Unit *unit, gint64 cpu_ns);
+/* Turns wall time into CPU time, taking any wait for a core to have been spread evenly over the
+ * life of the process, which began before the unit did. */
+void unit_fit_to_cpu(Unit *unit, const struct trace_process *process);
 
 /* For the readers. */
 
