@@ -199,6 +199,8 @@ gboolean log_folder_clear(const char *path, guint *count, GError **error)
     for (guint folder = folders->len; folder-- > 0;) {
         g_autoptr(GPtrArray) logs = log_folder_logs(folders->pdata[folder]);
         g_ptr_array_extend_and_steal(logs, log_folder_compiler_files(folders->pdata[folder]));
+        g_ptr_array_extend_and_steal(
+            logs, list_entries(folders->pdata[folder], DT_REG, EMSCRIPTEN_LOG_PREFIX, ""));
         for (guint i = 0; i < logs->len; i++, ++*count)
             if (unlink(logs->pdata[i]) != 0 && errno != ENOENT)
                 return error_from_errno(error, logs->pdata[i]);

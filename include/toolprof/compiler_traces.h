@@ -9,6 +9,9 @@
 #define COMPILER_FILE_PREFIX "toolprof.compiler_"
 #define COMPILER_TRACE_SUFFIX ".json"
 
+/* Emscripten's logs keep their names, but go to the log folder too if it is we who asked. */
+#define EMSCRIPTEN_LOG_PREFIX "toolchain_profiler.pid_"
+
 #define REASON_OTHER_COMPILER "other-compiler"
 #define REASON_NO_PLUGIN "no-plugin"
 #define REASON_OTHER_GCC "other-gcc"

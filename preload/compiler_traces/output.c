@@ -11,7 +11,6 @@
 
 #include <unistd.h>
 
-#define EMSCRIPTEN_LOG_PREFIX "toolchain_profiler.pid_"
 #define COMMAND_LINE_ROOM (4UL << 20)
 
 static int open_or_discard(const char *path, int flags)
@@ -33,6 +32,7 @@ static const char *find_carried_path(char *memory)
     return NULL;
 }
 
+/* Its usual folder may belong to another user, which would stop emcc. */
 static const char *find_emscripten_path(const char *name, char *memory)
 {
     struct text path = text_in(memory, PATH_MAX);

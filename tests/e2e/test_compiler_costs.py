@@ -117,6 +117,16 @@ def test_lld(work, linker, path_gives_version):
     assert notes() == []
 
 
+def test_emcc_gives_its_phases_and_those_of_its_clang(work):
+    need("emcc")
+    run("emcc", "-c", "plain.c", "-o", "bare.o")
+    processes = record_timed("emcc", "-c", "plain.c")
+    assert "compile inputs" in {span["name"] for row in processes for span in row["spans"]}
+    assert "bulk.h" in costs("headers")
+    assert (work / "plain.o").read_bytes() == (work / "bare.o").read_bytes()
+    assert not list(work.parent.rglob("*.json"))
+
+
 def test_without_the_flag_nothing_is_asked():
     toolprof("record", "-q", "--", "gcc", "-c", "plain.c")
     assert summary()["compiler"] is None

@@ -8,7 +8,8 @@
 #include "analysis/compiler/costs.h"
 #include "toolprof/file.h"
 
-static const struct trace_process half_waiting = {.end_ns = 120 * NS_PER_MS, .user_ns = 60 * NS_PER_MS};
+static const struct trace_process half_waiting = {.end_ns = 120 * NS_PER_MS,
+                                                  .user_ns = 60 * NS_PER_MS};
 
 static Unit *parse(const char *json, GError **error)
 {
@@ -206,11 +207,12 @@ static void test_what_to_precompile(void)
         "\"nodes\":[[\"header\",0,0,1,4e6],[\"header\",1,1,1,0],[\"header\",2,2,1,36e6],"
         "[\"header\",3,0,1,20e6],[\"header\",4,0,1,9e6],[\"header\",5,0,2,9e6]]}",
         NULL);
-    /* Ten times 60 ms, less a tenth to load them and 2.5 times 60 ms to make the header. */
+    /* Ten times 60 ms, less a tenth and 4 ms to load them and 2.5 times 60 ms to make the header.
+     */
     g_autoptr(Trace) trace = build_of(unit, 10, 1);
-    assert_precompile(trace, "all.h other.h 390");
+    assert_precompile(trace, "all.h other.h 350");
     sketch_access(trace, ACCESS_WRITE, "/project/all.h", 0);
-    assert_precompile(trace, "big other.h 364");
+    assert_precompile(trace, "big other.h 324");
 
     g_autoptr(Trace) few_compiles = build_of(unit, 2, 1);
     assert_precompile(few_compiles, "0");

@@ -9,6 +9,7 @@
 #define LOADING_FACTOR 0.1
 #define GCC_MAKING_FACTOR 2.5
 #define CLANG_MAKING_FACTOR 1.5
+#define OPENING_NS (4 * NS_PER_MS) /* For each compile, however little there is to load. */
 
 static double find_making_factor(const Trace *trace)
 {
@@ -81,6 +82,8 @@ static struct offer find_best_offer(const Trace *trace, const gboolean *is_candi
         double making_ns =
             parse_ns * making_factor * CLAMP(cost->settings, 1, cost->units) / cost->units;
         gint64 saving_ns = (gint64)(parse_ns * (1 - LOADING_FACTOR) - making_ns);
+        if (!chosen->len)
+            saving_ns -= OPENING_NS * cost->units;
         if (saving_ns > best.saving_ns)
             best = (struct offer){row, apart_ns[row], (gint64)making_ns, saving_ns};
     }
