@@ -16,13 +16,16 @@ def output(*command):
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
+def recording():
+    return {"LD_PRELOAD": SHIM, "TOOLPROF": 1, "TOOLPROF_DIR": Path("logs").resolve()}
+
+
 def overhead(command, rounds):
     """Against recording without timings, so that only the asking is measured."""
-    recording = {"LD_PRELOAD": SHIM, "TOOLPROF": 1, "TOOLPROF_DIR": Path("logs").resolve()}
     runs = interleave(
         {
-            "recorded": lambda: run(*command, env=recording),
-            "timed": lambda: run(*command, env={**recording, "TOOLPROF_COMPILER_TRACES": 1}),
+            "recorded": lambda: run(*command, env=recording()),
+            "timed": lambda: run(*command, env={**recording(), "TOOLPROF_COMPILER_TRACES": 1}),
         },
         rounds,
         before=lambda: shutil.rmtree("logs", ignore_errors=True),
@@ -32,7 +35,8 @@ def overhead(command, rounds):
 
 
 def measure_overhead(compilers, rounds):
-    c_flags = ["-O2", "-D_GNU_SOURCE", f"-I{ROOT}/include", *output("pkg-config", "--cflags", "glib-2.0").split()]
+    glib_flags = output("pkg-config", "--cflags", "glib-2.0").split()
+    c_flags = ["-O2", "-D_GNU_SOURCE", f"-I{ROOT}/include", *glib_flags]
     rows = []
     for compiler in compilers:
         rows.append([compiler, "C", *overhead([compiler, *c_flags, "-c", C_SOURCE], rounds * 4)])
@@ -41,22 +45,28 @@ def measure_overhead(compilers, rounds):
 
 
 def predict_and_precompile(compiler):
-    build = [compiler, *CXX_FLAGS, "-c", *SAMPLES]
-    run(TOOLPROF, "record", "-q", "--no-html", "--compiler-traces", "--", *build)
+    """Each sample is compiled in all three ways before the next, since a machine's speed drifts."""
+    Path("all.h").write_text('#include "gtest/gtest.h"\n')
+    made = Path("all.h.gch" if compiler == "gcc" else "all.h.pch")
+    saved_s = -run(compiler, *CXX_FLAGS, "-x", "c++-header", "all.h", "-o", made).cpu_s
+    plain_s = 0
+    shutil.rmtree("logs", ignore_errors=True)
+    for sample in SAMPLES:
+        command = [compiler, *CXX_FLAGS, "-c", sample]
+        run(*command, env={**recording(), "TOOLPROF_COMPILER_TRACES": 1})
+        cpu_s = run(*command).cpu_s
+        plain_s += cpu_s
+        saved_s += cpu_s - run(*command, "-include", "all.h", "-Werror=invalid-pch").cpu_s
+    made.unlink()
+
+    run(TOOLPROF, "collect", "logs")
     summary = json.loads(output(TOOLPROF, "summary", "--json"))
     first, plan = summary["compiler"]["headers"]["largest"][0], summary["compiler"]["precompile"]
-
-    plain_s = run(*build).cpu_s
-    Path("all.h").write_text("".join(f'#include "{path}"\n' for path in plan["headers"]))
-    made = Path("all.h.gch" if compiler == "gcc" else "all.h.pch")
-    making_s = run(compiler, *CXX_FLAGS, "-x", "c++-header", "all.h", "-o", made).cpu_s
-    saved_s = plain_s - making_s - run(*build, "-include", "all.h", "-Werror=invalid-pch").cpu_s
-    made.unlink()
     return [
         compiler,
-        f"{Path(first['name']).name}, {first['total_s'] / summary['cpu_s']:.0%}",
         f"{plain_s:.1f} s",
-        f"{plan['cpu_saving_s']:.1f} s",
+        f"{Path(first['name']).name}, {first['total_s'] / summary['cpu_s']:.0%}",
+        f"{plan['cpu_saving_s']:.1f} s for {', '.join(Path(path).name for path in plan['headers'])}",
         f"{saved_s:.1f} s",
     ]
 
@@ -72,7 +82,7 @@ def main():
         if arguments.only != "overhead":
             table(
                 "Precompiling for googletest's samples",
-                ["compiler", "first header", "CPU time", "predicted saving", "real saving"],
+                ["compiler", "CPU time", "first header", "predicted saving", "saved by gtest.h"],
                 [predict_and_precompile(compiler) for compiler in arguments.compilers],
             )
 
