@@ -45,10 +45,11 @@ def parse_alone(folder):
 
 
 def measure(folder, rounds):
-    runs = interleave(
-        {"parse": lambda: parse_alone(folder), "collect": lambda: run(TOOLPROF, "collect", "--no-clear", folder)},
-        rounds,
-    )
+    variants = {
+        "parse": lambda: parse_alone(folder),
+        "collect": lambda: run(TOOLPROF, "collect", "--no-clear", folder),
+    }
+    runs = interleave(variants, rounds)
     return [
         f"{len(list(folder.iterdir())):,}",
         spread(runs["parse"], "cpu_s"),

@@ -56,7 +56,8 @@ def collect_texts(folder, texts):
 
 def timing(item):
     """Its start and duration in ms; the duration is None if it did not finish."""
-    return item["start_ns"] // MS, None if item["end_ns"] is None else (item["end_ns"] - item["start_ns"]) // MS
+    start_ns, end_ns = item["start_ns"], item["end_ns"]
+    return start_ns // MS, None if end_ns is None else (end_ns - start_ns) // MS
 
 
 def number(text):
@@ -85,7 +86,8 @@ def test_sample_has_its_processes(case):
     processes, _ = collect_case(case)
     pids = {row["id"]: row["pid"] for row in processes}
     found = [
-        (row["pid"], pids.get(row["parent"]), row["name"], *timing(row), row["exit_code"]) for row in processes
+        (row["pid"], pids.get(row["parent"]), row["name"], *timing(row), row["exit_code"])
+        for row in processes
     ]
     expected = [
         (int(span["targetPid"] or span["pid"]), int(span["pid"]) if span["targetPid"] else None)
@@ -127,7 +129,10 @@ def test_a_command_logged_several_times_is_one_row():
 
 @pytest.mark.parametrize(
     "case, arguments",
-    [("control-chars", ["-DT=a\tb", "-DN=a\nb"]), ("quoting", ['-DQ="a\\b"', "-DH=</script><b>", "-DU=größe"])],
+    [
+        ("control-chars", ["-DT=a\tb", "-DN=a\nb"]),
+        ("quoting", ['-DQ="a\\b"', "-DH=</script><b>", "-DU=größe"]),
+    ],
 )
 def test_arguments_survive(case, arguments):
     processes, complaints = collect_case(case)
@@ -156,7 +161,8 @@ def test_a_reused_pid_follows_a_torn_record(logs):
 
 
 def test_an_exit_without_a_start_is_a_row(logs):
-    assert "pid_7.json has no start" in collect_texts(logs, {7: ",\n" + entry(7, "exit", 0, returncode=1) + "]"})
+    text = ",\n" + entry(7, "exit", 0, returncode=1) + "\n]\n"
+    assert "pid_7.json has no start" in collect_texts(logs, {7: text})
     assert [(row["name"], row["exit_code"]) for row in rows()] == [("unknown", 1)]
 
 
@@ -230,7 +236,7 @@ def test_emprofile_writes_a_report_and_clears(work, logs, arguments, name):
     assert os.listdir(logs) == []
 
 
-@pytest.mark.parametrize("arguments, status", [(["--no-clear"], 0), (["-o", "no/such"], 1), (["--no-such"], 2)])
+@pytest.mark.parametrize("arguments, status", [(["--no-clear"], 0), (["-o", "no/such"], 1), (["-x"], 2)])
 def test_emprofile_keeps_the_logs(logs, arguments, status):
     copy_case("build", logs)
     toolprof("emprofile", *arguments, status=status)

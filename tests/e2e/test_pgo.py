@@ -165,7 +165,8 @@ def test_names_reach_llvm_profdata_as_they_are(work, runs):
     ids=["raw", "magic", "indexed", "pointer", "compressed", "garbage", "mixed"],
 )
 def test_a_bad_input_is_named_and_nothing_changes(work, content, message):
-    before = {"a_1.profraw": FRONT_END, "a.profdata": b"old", "z_1.profraw": FRONT_END, "z_2.profraw": content}
+    before = {"a_1.profraw": FRONT_END, "a.profdata": b"old"}
+    before |= {"z_1.profraw": FRONT_END, "z_2.profraw": content}
     for name, data in before.items():
         put(f"runs/{name}", data)
     assert message in pgo("merge", "runs", status=1).stderr
@@ -294,4 +295,5 @@ def test_a_real_program_is_trained_and_optimized(work):
     calls = 4 * (100 + 200) + 50
     assert pgo("summarize", "all/shop.profdata").stdout.startswith(f"{calls:<15} shop::Till::ring(int)\n")
     use = ["-fprofile-instr-use=all/shop.profdata", "-Werror=profile-instr-out-of-date"]
-    assert f'"function_entry_count", i64 {calls}}}' in run("clang++", *use, "-S", "-emit-llvm", source, "-o-").stdout
+    optimized = run("clang++", *use, "-S", "-emit-llvm", source, "-o-").stdout
+    assert f'"function_entry_count", i64 {calls}}}' in optimized

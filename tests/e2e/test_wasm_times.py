@@ -9,7 +9,10 @@ from harness import FIXTURES, need, run, toolprof
 
 SAMPLES = FIXTURES / "v8"
 LIFTOFF = "Compiled function 0xa#1 using Liftoff, took {} and 100 bytes; bodysize {} codesize 20\n"
-TURBOFAN = "Compiled function 0xa#1 using TurboFan, took {} and {} / 9 max/total bytes; bodysize 7 codesize 5 name {}\n"
+TURBOFAN = (
+    "Compiled function 0xa#1 using TurboFan, took {} and {} / 9 max/total bytes; "
+    "bodysize 7 codesize 5 name {}\n"
+)
 
 
 def cases(suffix):
