@@ -249,16 +249,17 @@ void module_code_extent(const Module *module, guint64 *start, guint64 *end)
 
 void module_read(const Module *module, guint64 address, void *out, gsize size)
 {
-    memset(out, 0, size);
-    for (guint i = 0; i < module->segments->len; i++) {
+    gsize held = 0;
+    for (guint i = 0; i < module->segments->len && !held; i++) {
         const GElf_Phdr *segment = &g_array_index(module->segments, GElf_Phdr, i);
         guint64 offset = address - segment->p_vaddr;
         if (offset < segment->p_filesz) {
-            memcpy(out, module->bytes + segment->p_offset + offset,
-                   MIN(size, segment->p_filesz - offset));
-            return;
+            held = MIN(size, segment->p_filesz - offset);
+            memcpy(out, module->bytes + segment->p_offset + offset, held);
         }
     }
+    if (held < size)
+        memset((char *)out + held, 0, size - held);
 }
 
 guint64 module_unwind_index(const Module *module)

@@ -7,7 +7,7 @@
 #include "symbols/module.h"
 #include "toolprof/sample_log.h"
 
-#define CODE_FILE_SHIFT LOG_CHANGE_VALUE_BITS
+#define CODE_FILE_SHIFT LOG_ADDRESS_BITS
 
 typedef struct code Code;
 

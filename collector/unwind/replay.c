@@ -59,7 +59,7 @@ static guint64 translate(const Replay *replay, guint64 pointer)
 {
     guint index = mapping_from(replay, pointer);
     if (index == replay->mappings->len)
-        return pointer >> CODE_FILE_SHIFT ? 0 : pointer;
+        return pointer;
     const struct mapping *mapping = &g_array_index(replay->mappings, struct mapping, index);
     if (pointer < mapping->start)
         return pointer;
@@ -114,9 +114,37 @@ static void renew_thread(Replay *replay, guint32 number)
         MAX(replay->samples.thread_count, g_hash_table_size(replay->threads));
 }
 
+/* Fails, without moving on, at the end of the bytes or at a number that is no address. */
+static gboolean take_number(const guint8 **next, const guint8 *end, guint64 *number)
+{
+    *number = 0;
+    for (int shift = 0; *next + shift / 7 < end && shift < LOG_ADDRESS_BITS; shift += 7) {
+        guint8 byte = (*next)[shift / 7];
+        *number |= (guint64)(byte & 0x7f) << shift;
+        if (byte <= 0x7f) {
+            *next += shift / 7 + 1;
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+static gboolean set_word(Replay *replay, struct thread *thread, guint64 word, guint64 value)
+{
+    if (word >= thread->words->len) {
+        replay->word_count += word + 1 - thread->words->len;
+        if (word >= LOG_STACK_WORDS_MAX || replay->word_count > WORDS_MAX)
+            return FALSE;
+        g_array_set_size(thread->words, word + 1);
+    }
+    g_array_index(thread->words, guint64, word) = value;
+    thread->first_change = MIN(thread->first_change, word);
+    return TRUE;
+}
+
 static gboolean change_stack(Replay *replay, const struct log_stack *body, gsize size)
 {
-    if (size < sizeof *body || body->change_count > (size - sizeof *body) / sizeof(guint64))
+    if (size < sizeof *body || body->size > size - sizeof *body)
         return FALSE;
     if (body->is_fresh)
         renew_thread(replay, body->thread);
@@ -124,21 +152,21 @@ static gboolean change_stack(Replay *replay, const struct log_stack *body, gsize
     if (!thread)
         return TRUE; /* It has yet to learn that sampling began again. */
 
-    const guint64 *changes = (const guint64 *)(body + 1);
-    guint64 word = body->first_word;
-    for (guint32 i = 0; i < body->change_count; i++, word++) {
-        word += changes[i] >> LOG_CHANGE_VALUE_BITS;
-        if (word >= thread->words->len) {
-            replay->word_count += word + 1 - thread->words->len;
-            if (word >= LOG_STACK_WORDS_MAX || replay->word_count > WORDS_MAX)
-                return FALSE;
-            g_array_set_size(thread->words, word + 1);
-        }
-        guint64 value = changes[i] & ((G_GUINT64_CONSTANT(1) << LOG_CHANGE_VALUE_BITS) - 1);
-        g_array_index(thread->words, guint64, word) = translate(replay, value);
-        thread->first_change = MIN(thread->first_change, word);
+    const guint8 *next = (const guint8 *)(body + 1), *end = next + body->size;
+    for (guint64 word = 0, head, value; take_number(&next, end, &head); word++) {
+        word += head / LOG_CHANGE_KINDS;
+        guint kind = head % LOG_CHANGE_KINDS;
+        value = 0;
+        if (kind != LOG_CHANGE_CLEARED && !take_number(&next, end, &value))
+            return FALSE;
+        if (kind == LOG_CHANGE_CODE)
+            value = translate(replay, value);
+        else if (kind == LOG_CHANGE_STACK)
+            value = body->stack_top - (word + 1 - value) * sizeof value;
+        if (!set_word(replay, thread, word, value))
+            return FALSE;
     }
-    return TRUE;
+    return next == end;
 }
 
 /* Whether the last sample had this very frame, with nothing changed above it. Its callers are then

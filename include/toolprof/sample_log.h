@@ -13,6 +13,7 @@ struct log_sampling {
     int64_t start_up_ns; /* The CPU time of the process when sampling first began. */
 };
 
+#define LOG_ADDRESS_BITS 48
 #define LOG_BUILD_ID_MAX 32
 #define LOG_VDSO_PATH "[vdso]"
 
@@ -25,21 +26,25 @@ struct log_mapping {
     uint8_t build_id[LOG_BUILD_ID_MAX];
 };
 
-/* Words of a stack are numbered from its top: word 0 lies just below log_sample.stack_top. */
+/* Words of a stack are numbered from its top: word 0 lies just below its stack_top. */
 #define LOG_STACK_WORDS_MAX (8 << 20)
 
-/* Changed words of a thread's stack. Each change that follows is a uint64_t: how many words to skip
- * in the high bits, and the next word's value in the low ones. */
+/* Changed words of a thread's stack. The changes follow, as unsigned LEB128 numbers: for each, how
+ * many words to skip times LOG_CHANGE_KINDS plus its kind, and then what that kind says. */
 struct log_stack {
     uint64_t sequence;
+    uint64_t stack_top;
     uint32_t thread;
-    uint32_t first_word; /* Where skipping starts. */
-    uint32_t change_count;
-    uint32_t is_fresh; /* All words become 0 first. */
+    uint16_t size;     /* Of the changes, in bytes. */
+    uint16_t is_fresh; /* All words become 0 first. */
 };
 
-#define LOG_CHANGE_VALUE_BITS 48
-#define LOG_CHANGE_SKIP_MAX 0xffff
+enum log_change {
+    LOG_CHANGE_CLEARED, /* Nothing follows. */
+    LOG_CHANGE_CODE,    /* The address follows. */
+    LOG_CHANGE_STACK,   /* It points up the stack, by the number of words that follows. */
+    LOG_CHANGE_KINDS = 4,
+};
 
 /* Registers are in DWARF's order for x86-64. */
 #define LOG_REGISTER_FP 6

@@ -10,6 +10,8 @@
 
 #define MAPPINGS_MAX 4096
 #define PATIENCE_MAX 127 /* Samples. */
+/* The kernel places mappings next to each other, and the program and its heap far from them. */
+#define LIBRARY_REACH (1UL << 44)
 
 struct mapping {
     uintptr_t start, end;
@@ -34,6 +36,7 @@ static struct workspace {
     _Alignas(8) char file_start[IDENTITY_FILE_START];
 } * space;
 
+static struct range program_area;
 static atomic_uint version;
 static atomic_bool is_reading, is_stale, is_unlogged;
 static atomic_int patience, samples_to_wait;
@@ -54,15 +57,36 @@ unsigned mappings_version(void)
 /* The first mapping that ends above `address`, or NULL. */
 static const struct mapping *mapping_from(uintptr_t address)
 {
-    size_t count = space ? space->known.count : 0, low = 0, high = count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (space->known.rows[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < count ? &space->known.rows[low] : NULL;
+    size_t count = space ? space->known.count : 0;
+    if (!count)
+        return NULL;
+    /* With no branch that depends on the address, since none could be predicted. */
+    const struct mapping *first = space->known.rows;
+    for (; count > 1; count -= count / 2)
+        first += (first[count / 2 - 1].end <= address) * (count / 2);
+    return first->end > address ? first : NULL;
+}
+
+struct range mappings_library_area(void)
+{
+    uintptr_t here = (uintptr_t)&space;
+    return (struct range){here > LIBRARY_REACH ? here - LIBRARY_REACH : 1, 2 * LIBRARY_REACH};
+}
+
+struct range mappings_program_area(void)
+{
+    return program_area;
+}
+
+static struct range find_program_area(const struct table *table)
+{
+    struct range area = {0};
+    for (const struct mapping *row = table->rows; row < table->rows + table->count; row++)
+        if (!range_holds(mappings_library_area(), row->start)) {
+            area.start = area.size ? area.start : row->start;
+            area.size = row->end - area.start;
+        }
+    return area;
 }
 
 bool mappings_hold_code(uintptr_t address)
@@ -116,7 +140,7 @@ static void read_line(const char *line, bool log_all)
     mapping.end = take_hex(&line);
     bool is_code = line[0] && line[1] && line[2] == 'x';
     /* The vsyscall page lies above what a log can hold. */
-    if (!is_code || mapping.end >> LOG_CHANGE_VALUE_BITS || found->count == MAPPINGS_MAX ||
+    if (!is_code || mapping.end >> LOG_ADDRESS_BITS || found->count == MAPPINGS_MAX ||
         (found->count && mapping.start < found->rows[found->count - 1].end))
         return;
     skip_field(&line);
@@ -167,6 +191,7 @@ static bool renew_table(void)
         return false;
     version++;
     memcpy(&space->known, &space->found, size);
+    program_area = find_program_area(&space->known);
     version++;
     return true;
 }

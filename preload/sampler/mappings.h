@@ -11,6 +11,19 @@ void mappings_init(void);
 unsigned mappings_version(void);
 bool mappings_hold_code(uintptr_t address);
 
+struct range {
+    uintptr_t start, size;
+};
+
+static inline bool range_holds(struct range range, uintptr_t address)
+{
+    return address - range.start < range.size;
+}
+
+/* A quick first test, which most of a stack's words fail: code lies in one of these two. */
+struct range mappings_library_area(void); /* Also what will be loaded later. */
+struct range mappings_program_area(void);
+
 /* Whether `address` is in a library that was loaded since the table was made. */
 bool mappings_lack_library(uintptr_t address);
 

@@ -8,18 +8,19 @@
 #include "sys.h"
 #include "text.h"
 
-#define CHANGES_IN_A_RECORD 1024
+#define CHANGE_BYTES_IN_A_RECORD 4096
+#define LONGEST_CHANGE_BYTES 20
+#define PREFETCH_WORDS 256 /* The host has pushed most of both copies out of the cache. */
 #define FIRST_CAPACITY_WORDS 8192
 /* A deeper stack is sampled less often, which keeps the cost of comparing it in proportion. */
 #define WORDS_FOR_EACH_PERIOD 32768
-#define LOWEST_CODE 0x10000
 
 /* The stack as it was last seen. */
 struct shadow {
     unsigned mappings_version; /* By which its words were judged. */
     size_t capacity;
     struct log_stack record;
-    uint64_t changes[CHANGES_IN_A_RECORD];
+    uint8_t changes[CHANGE_BYTES_IN_A_RECORD];
     size_t next_word; /* After the last change. */
     uint64_t words[]; /* Then a byte for each: whether the log has it as a pointer to code. */
 };
@@ -41,61 +42,84 @@ static bool prepare_shadow(struct thread *thread, size_t depth, unsigned version
         return false;
     shadow->mappings_version = version;
     shadow->capacity = capacity;
-    shadow->record = (struct log_stack){.thread = thread_number(thread), .is_fresh = true};
+    shadow->record = (struct log_stack){
+        .stack_top = thread->stack_top,
+        .thread = thread_number(thread),
+        .is_fresh = true,
+    };
     return true;
 }
 
 static void write_changes(struct shadow *shadow)
 {
     struct log_stack *record = &shadow->record;
-    if (record->change_count || record->is_fresh)
-        records_write(LOG_STACK, record, sizeof *record, shadow->changes,
-                      record->change_count * sizeof *shadow->changes);
-    record->change_count = record->is_fresh = 0;
+    if (record->size || record->is_fresh)
+        records_write(LOG_STACK, record, sizeof *record, shadow->changes, record->size);
+    shadow->next_word = record->size = record->is_fresh = 0;
 }
 
-static void add_change(struct shadow *shadow, size_t word, uint64_t value)
+static uint8_t *put_number(uint8_t *out, uint64_t number)
 {
-    struct log_stack *record = &shadow->record;
-    if (record->change_count == CHANGES_IN_A_RECORD ||
-        (record->change_count && word - shadow->next_word > LOG_CHANGE_SKIP_MAX))
+    for (; number > 0x7f; number >>= 7)
+        *out++ = (uint8_t)(number | 0x80);
+    *out++ = (uint8_t)number;
+    return out;
+}
+
+/* Packing them here costs less than leaving it to zstd. */
+static void add_change(struct shadow *shadow, size_t word, enum log_change kind, uint64_t number)
+{
+    if (shadow->record.size > CHANGE_BYTES_IN_A_RECORD - LONGEST_CHANGE_BYTES)
         write_changes(shadow);
-    if (!record->change_count)
-        shadow->next_word = record->first_word = (uint32_t)word;
-    shadow->changes[record->change_count++] =
-        (word - shadow->next_word) << LOG_CHANGE_VALUE_BITS | value;
+    uint8_t *out = shadow->changes + shadow->record.size;
+    out = put_number(out, (word - shadow->next_word) * LOG_CHANGE_KINDS + kind);
+    if (kind != LOG_CHANGE_CLEARED)
+        out = put_number(out, number);
+    shadow->record.size = (uint16_t)(out - shadow->changes);
     shadow->next_word = word + 1;
 }
 
-static bool may_be_address(uint64_t value)
+static struct range stack_of(const struct thread *thread)
 {
-    return value >= LOWEST_CODE && !(value >> LOG_CHANGE_VALUE_BITS);
+    return (struct range){thread->stack_low, thread->stack_top - thread->stack_low};
 }
 
-/* Returns whether a word led to a library that is not known yet. */
+/* For a changed word that may point to code. Returns whether it is in a library not known yet. */
+static bool log_if_code(struct shadow *shadow, size_t word, uint64_t value, bool *is_code)
+{
+    bool was_code = *is_code;
+    *is_code = mappings_hold_code(value);
+    /* If this is code that we do not know, the old address would be taken for it. */
+    if (*is_code || was_code)
+        add_change(shadow, word, *is_code ? LOG_CHANGE_CODE : LOG_CHANGE_CLEARED, value);
+    return !*is_code && mappings_lack_library(value);
+}
+
+/* A word that points nowhere of interest is not logged at all, since no unwinder will read it.
+ * Returns whether one led to a library that is not known yet. */
 static bool log_changes(const struct thread *thread, size_t depth)
 {
     struct shadow *shadow = thread->shadow;
+    struct range stack = stack_of(thread);
+    struct range libraries = mappings_library_area(), program = mappings_program_area();
     bool *is_code = (bool *)(shadow->words + shadow->capacity), lacks_library = false;
     const uint64_t *place = (const uint64_t *)thread->stack_top - 1;
     for (size_t word = 0; word < depth; word++, place--) {
+        __builtin_prefetch(place - PREFETCH_WORDS);
+        __builtin_prefetch(shadow->words + word + PREFETCH_WORDS);
         uint64_t value = *place;
         if (value == shadow->words[word])
             continue;
         shadow->words[word] = value;
-        /* An unwinder never looks here while it holds this, so the log may keep the old word. */
-        if (!may_be_address(value))
-            continue;
-
-        bool was_code = is_code[word];
-        bool is_in_stack = value >= thread->stack_low && value < thread->stack_top;
-        is_code[word] = !is_in_stack && mappings_hold_code(value);
-        if (is_code[word] || (is_in_stack && value > (uintptr_t)place))
-            add_change(shadow, word, value);
-        else if (was_code) /* If this is unknown code, the old address would be taken for it. */
-            add_change(shadow, word, 0);
-        if (!is_code[word] && !is_in_stack && !lacks_library)
-            lacks_library = mappings_lack_library(value);
+        if (range_holds(stack, value)) {
+            if (value > (uintptr_t)place && value % sizeof value == 0) {
+                add_change(shadow, word, LOG_CHANGE_STACK,
+                           (value - (uintptr_t)place) / sizeof value);
+                is_code[word] = false;
+            }
+        } else if (range_holds(libraries, value) || range_holds(program, value)) {
+            lacks_library |= log_if_code(shadow, word, value, &is_code[word]);
+        }
     }
     write_changes(shadow);
     return lacks_library;
@@ -111,7 +135,7 @@ static void log_sample(const struct thread *thread, const ucontext_t *context, u
     };
     for (int number = 0; number < LOG_REGISTERS; number++) {
         uint64_t value = arch_register(context, number);
-        if ((value >= thread->stack_low && value < thread->stack_top) || mappings_hold_code(value))
+        if (range_holds(stack_of(thread), value) || mappings_hold_code(value))
             sample.registers[number] = value;
     }
     records_write(LOG_SAMPLE, &sample, sizeof sample, NULL, 0);
@@ -120,7 +144,7 @@ static void log_sample(const struct thread *thread, const ucontext_t *context, u
 void snapshot_take(struct thread *thread, const ucontext_t *context)
 {
     uintptr_t lowest = arch_register(context, LOG_REGISTER_SP) - ARCH_RED_ZONE;
-    bool is_on_own_stack = lowest >= thread->stack_low && lowest < thread->stack_top;
+    bool is_on_own_stack = range_holds(stack_of(thread), lowest);
     size_t depth = is_on_own_stack ? (thread->stack_top - lowest) / sizeof(uint64_t) : 0;
     uint32_t periods = thread_periods_due(thread);
     if (periods <= depth / WORDS_FOR_EACH_PERIOD)
