@@ -146,11 +146,13 @@ static gboolean is_code(const Module *module, guint64 address)
     return FALSE;
 }
 
-/* A function before a label, an exported name before a local one, "read" before "__read". */
+/* A function before a label, an exported name before a local one, "read" before "__read", and then
+ * the shorter. */
 static guint rank_of(const GElf_Sym *symbol, const char *name)
 {
-    return (symbol->st_size == 0) << 3 | (GELF_ST_BIND(symbol->st_info) == STB_LOCAL) << 2 |
-           (guint)MIN(strspn(name, "_"), 3);
+    guint kind = (symbol->st_size == 0) << 3 | (GELF_ST_BIND(symbol->st_info) == STB_LOCAL) << 2 |
+                 (guint)MIN(strspn(name, "_"), 3);
+    return kind << 8 | (guint)strnlen(name, G_MAXUINT8);
 }
 
 static int compare_symbols(const void *left, const void *right)

@@ -4,7 +4,7 @@
  * the file. So a module is loaded once, and what the unwinder learned of it in one process holds in
  * every other. Many threads may use this at once. */
 #pragma once
-#include "symbols/module.h"
+#include "../symbols/module.h"
 #include "toolprof/sample_log.h"
 
 #define CODE_FILE_SHIFT LOG_ADDRESS_BITS

@@ -4,6 +4,7 @@
 
 #define WORDS_MAX (4 * LOG_STACK_WORDS_MAX) /* In all the threads of a program. */
 #define SHORTEST_PERIOD_NS 1000
+#define LONGEST_PERIOD_NS NS_PER_S
 
 struct mapping {
     guint64 start, end;
@@ -68,7 +69,8 @@ static guint64 translate(const Replay *replay, guint64 pointer)
 
 static gboolean begin_sampling(Replay *replay, const struct log_sampling *body, gsize size)
 {
-    if (size < sizeof *body || body->period_ns < SHORTEST_PERIOD_NS || body->start_up_ns < 0)
+    if (size < sizeof *body || body->period_ns < SHORTEST_PERIOD_NS ||
+        body->period_ns > LONGEST_PERIOD_NS || body->start_up_ns < 0)
         return FALSE;
     g_array_set_size(replay->mappings, 0);
     g_hash_table_remove_all(replay->threads);

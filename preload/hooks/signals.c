@@ -5,6 +5,8 @@
 #include "sampler/threads.h"
 #include "text.h"
 
+#include <errno.h>
+
 sighandler_t bsd_signal(int number, sighandler_t handler);
 
 SHIM_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *before)
@@ -62,5 +64,18 @@ SHIM_EXPORT int sigprocmask(int how, const sigset_t *mask, sigset_t *before)
 
 SHIM_EXPORT int pthread_sigmask(int how, const sigset_t *mask, sigset_t *before)
 {
-    return set_mask(REAL(pthread_sigmask), how, mask, before);
+    return REAL(pthread_sigmask) ? set_mask(REAL(pthread_sigmask), how, mask, before) : ENOSYS;
+}
+
+/* dash blocks signals with sigprocmask and lets them in again with this. */
+SHIM_EXPORT int sigsetmask(int mask)
+{
+    bool blocks = (unsigned)mask >> (SAMPLER_SIGNAL - 1) & 1;
+    struct thread *thread = sampler_is_running() ? thread_current() : NULL;
+    if (blocks)
+        thread_hold(thread, HOLD_BLOCKED);
+    int before = REAL(sigsetmask)(mask);
+    if (!blocks)
+        thread_resume(thread, HOLD_BLOCKED);
+    return before;
 }

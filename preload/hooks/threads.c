@@ -6,6 +6,7 @@
 #include "shim.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
 #include <threads.h>
 
@@ -57,6 +58,9 @@ static struct thread *prepare(const pthread_attr_t *attributes, void *routine, v
 SHIM_EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
                                void *(*routine)(void *), void *argument)
 {
+    /* Before glibc 2.34, a program without libpthread may test for this function and find ours. */
+    if (!REAL(pthread_create))
+        return EAGAIN;
     struct thread *thread = prepare(attributes, routine, argument);
     if (!thread)
         return REAL(pthread_create)(id, attributes, routine, argument);

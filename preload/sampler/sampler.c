@@ -101,10 +101,7 @@ void sampler_stop(void)
     if (!is_running || shim_is_borrowed())
         return;
     threads_stop();
-    /* This also discards the signals that are on their way to other threads. */
-    struct arch_signal_action initial = {0};
-    if (atomic_exchange(&is_running, false))
-        SYS(SYS_rt_sigaction, SAMPLER_SIGNAL, &initial, NULL, sizeof initial.mask);
+    is_running = false;
 }
 
 bool sampler_owns_handler(sighandler_t handler)

@@ -1,4 +1,8 @@
 e2e_tests = [
+  'emprofile',
+  'pgo',
+  'redact',
+  'sampler',
   'callgraph',
   'jprof',
   'phases',

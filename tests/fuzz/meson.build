@@ -4,6 +4,7 @@ fuzz_targets = {
   'emscripten': ['emscripten'],
   'log': ['fuzz/log'],
   'lzfse': ['pgo/lzfse'],
+  'replay': [],
   'trace': ['fuzz/trace'],
   'wasm_log': ['v8'],
   'gprof2dot': ['gprof2dot'],
