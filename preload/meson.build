@@ -42,6 +42,7 @@ shim_sources = files(
   'sys.c',
   'target.c',
   'text.c',
+  'timing.c',
   'writer.c',
 )
 

@@ -4,10 +4,10 @@
 #include "files.h"
 #include "sampler/sampler.h"
 #include "scratch.h"
-#include "settings.h"
 #include "shim.h"
 #include "sys.h"
 #include "text.h"
+#include "timing.h"
 #include "writer.h"
 
 #include <limits.h>
@@ -17,7 +17,6 @@
 
 #define PROC_FILE_MAX 8192
 
-static int64_t began_ns;
 static int64_t peak_at_start_bytes; /* ru_maxrss, which may be that of an earlier program. */
 static char name[64];
 
@@ -124,7 +123,8 @@ void self_record_start(int64_t start_ns, char *const *argv, bool is_root)
         .cores = is_root ? count_cores() : 0,
     };
     measure_cpu(&start.usage);
-    began_ns = start_ns;
+    if (!is_launcher)
+        timing_start(name, start_ns);
     peak_at_start_bytes = start.usage.inherited_peak_bytes;
 
     struct writer writer;
@@ -149,35 +149,9 @@ void self_record_start(int64_t start_ns, char *const *argv, bool is_root)
     writer_end(&writer, WRITE_NOW);
 }
 
-void self_after_fork(int64_t fork_ns)
+void self_after_fork(void)
 {
-    began_ns = fork_ns;
     peak_at_start_bytes = 0; /* A fork starts with a ru_maxrss of its own. */
-}
-
-static void add_seconds(struct text *line, int64_t ns)
-{
-    uint64_t ms = (uint64_t)ns / 1000000;
-    char fraction[] = {'.', (char)('0' + ms / 100 % 10), (char)('0' + ms / 10 % 10),
-                       (char)('0' + ms % 10)};
-    text_add_number(line, ms / 1000);
-    text_add_bytes(line, fraction, sizeof fraction);
-}
-
-/* TOOLPROF=2 */
-static void print_time(const struct log_usage *usage, int64_t end_ns)
-{
-    char buffer[160];
-    struct text line = text_in(buffer, sizeof buffer);
-    text_add(&line, "toolprof: ");
-    for (const char *byte = name; *byte; byte++)
-        text_add_bytes(&line, *byte >= ' ' && *byte <= '~' ? byte : "?", 1);
-    text_add(&line, " took ");
-    add_seconds(&line, end_ns - began_ns);
-    text_add(&line, " seconds (");
-    add_seconds(&line, usage->user_ns + usage->sys_ns);
-    text_add(&line, " of CPU)\n");
-    SYS(SYS_write, 2, line.data, line.length);
 }
 
 void self_record_end(int exit_code)
@@ -192,8 +166,4 @@ void self_record_end(int exit_code)
     measure_from_proc(&end.usage, writer_tail(&writer, &room));
     writer_bytes(&writer, &end, sizeof end);
     writer_end(&writer, WRITE_LAST);
-
-    if (text_equal(setting(SETTING_LEVEL), "2") && !shim.is_fork && !writer.is_borrowed &&
-        !text_equal(name, LAUNCHER_NAME))
-        print_time(&end.usage, writer.time_ns);
 }

@@ -5,10 +5,10 @@
 #include <stdbool.h>
 #include <sys/resource.h>
 
-/* `argv` is NULL if it has to come from /proc. A root is a process whose parent has no log. */
+/* `argv` is NULL if it has to come from /proc. A root has no log yet, nor has its parent. */
 void self_record_start(int64_t start_ns, char *const *argv, bool is_root);
 void self_record_end(int exit_code);
-void self_after_fork(int64_t fork_ns);
+void self_after_fork(void);
 
 /* What it has used, now that this program is about to be replaced. */
 void self_usage_at_exec(struct log_usage *usage);

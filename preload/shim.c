@@ -10,6 +10,7 @@
 #include "settings.h"
 #include "sys.h"
 #include "text.h"
+#include "timing.h"
 #include "writer.h"
 
 #include <stdlib.h>
@@ -79,7 +80,7 @@ static bool start(void)
     shim.records_files = !setting(SETTING_FILES) || !text_equal(setting(SETTING_FILES), "0");
 
     /* In a shell that has the exports of `toolprof env`, `toolprof report` is not the build. */
-    bool is_root = !log_file_exists(shim.parent);
+    bool is_root = !log_file_exists(shim.parent) && !log_file_exists(shim.self);
     if (is_root && text_equal(text_base_name((const char *)getauxval(AT_EXECFN)), "toolprof"))
         return false;
     if (!log_file_prepare_folder())
@@ -101,7 +102,7 @@ void shim_adopt_child(int64_t fork_ns, struct log_identity parent)
 {
     writer_reset();
     files_after_fork();
-    self_after_fork(fork_ns);
+    self_after_fork();
     shim.parent = parent;
     shim.is_fork = true;
     shim.has_children = false;
@@ -123,6 +124,7 @@ void shim_finish(int exit_code)
     if (!shim_is_borrowed())
         shim.has_ended = true;
     self_record_end(exit_code);
+    timing_print();
 }
 
 static void on_program_exit(int status, void *unused)

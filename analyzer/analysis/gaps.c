@@ -6,14 +6,13 @@
 /* Clients that hand their work to a server, which is recorded only if the build started it. */
 static const struct daemon {
     const char *clients;
-    const char *server_mark; /* In an argument of the server; NULL if it never runs in a build. */
+    const char *server_mark; /* In an argument of a server that has another name, or NULL. */
     const char *advice;
 } daemons[] = {
-    {"sccache", "--internal-start-server",
-     "run `sccache --stop-server` first, so that the build starts its own"},
+    {"sccache", NULL, "run `sccache --stop-server` first, so that the build starts its own"},
     {"gradle gradlew", "GradleDaemon", "run `gradle --stop` first, or pass --no-daemon"},
     {"bazel bazelisk", "A-server.jar", "run `bazel shutdown` first, or pass --batch"},
-    {"buck2", "--isolation-dir", "run `buck2 kill` first"},
+    {"buck2", NULL, "run `buck2 kill` first"},
     {"mvnd", "MavenDaemon", "run `mvnd --stop` first, or use mvn"},
     {"docker docker-compose nerdctl buildctl", NULL, "run toolprof inside the container"},
     {"distcc icecc", NULL, "record without it to see the compiles"},
@@ -28,17 +27,34 @@ static gboolean has_text_with(const Trace *trace, const char *part)
     return FALSE;
 }
 
+enum sighting {
+    NOT_RUN,
+    RUN,
+    RUN_AS_SERVER, /* It started a copy of itself that outlived it. */
+};
+
+static guint8 *sightings_by_name(const Trace *trace)
+{
+    guint8 *sightings = g_new0(guint8, trace->strings->len);
+    for (guint32 row = 0; row < trace->processes->len; row++) {
+        const struct trace_process *process = trace_process(trace, row);
+        const struct trace_process *parent =
+            process->parent == TRACE_NO_ROW ? process : trace_process(trace, process->parent);
+        gboolean is_server = parent->name == process->name && process->end_ns > parent->end_ns &&
+                             !(process->flags & PROCESS_CONTINUES);
+        sightings[process->name] = MAX(sightings[process->name], is_server ? RUN_AS_SERVER : RUN);
+    }
+    return sightings;
+}
+
 static void find_daemons(const Trace *trace, GPtrArray *messages)
 {
-    g_autofree guint8 *ran = g_new0(guint8, trace->strings->len);
-    for (guint32 row = 0; row < trace->processes->len; row++)
-        ran[trace_process(trace, row)->name] = TRUE;
-
+    g_autofree guint8 *sightings = sightings_by_name(trace);
     for (const struct daemon *daemon = daemons; daemon < daemons + G_N_ELEMENTS(daemons);
          daemon++) {
         g_auto(GStrv) clients = g_strsplit(daemon->clients, " ", -1);
         char **client = clients;
-        while (*client && !ran[trace_find_string(trace, *client)])
+        while (*client && sightings[trace_find_string(trace, *client)] != RUN)
             client++;
         if (*client && !(daemon->server_mark && has_text_with(trace, daemon->server_mark)))
             g_ptr_array_add(messages,
@@ -99,7 +115,7 @@ void gaps_find(const Trace *trace, struct gaps *gaps)
         "programs are",
         messages);
     gaps->unfinished = describe_flagged(
-        trace, PROCESS_UNFINISHED, "had no recorded end, so some CPU time is missing", messages);
+        trace, PROCESS_UNFINISHED, "had no recorded end, so CPU time may be missing", messages);
     gaps->lost_events = describe_kind(trace, GAP_LOST_EVENTS, messages);
     gaps->damaged_logs = describe_kind(trace, GAP_DAMAGED_LOG, messages);
     describe_kind(trace, GAP_NOTE, messages);

@@ -125,7 +125,14 @@ static gboolean runs_on_in(const struct image *image, const struct life *life)
 static gboolean is_same_ancestor(const struct life *life, const struct event *ancestor)
 {
     return !life->launch || life->launch->kind != EVENT_ANCESTOR ||
-           ABS(life->start_ns - ancestor->time_ns) < START_TIME_SLACK_NS;
+           ABS(life->launch->time_ns - ancestor->time_ns) < START_TIME_SLACK_NS;
+}
+
+/* Rounded down to a tick, its start may seem to precede the exec of the program that started it. */
+static gint64 ancestor_start_ns(const struct life *parent, const struct event *ancestor)
+{
+    const struct image *last = parent->last_image;
+    return MAX(ancestor->time_ns, last && last->ending == IMAGE_EXEC ? last->end_ns + 1 : 0);
 }
 
 /* Gives lives to the unrecorded processes between an image and the nearest recorded one above it.
@@ -140,7 +147,8 @@ static void add_ancestors(struct lineage *lineage, const struct image *image)
         struct life *parent = find_life(
             lineage, (struct log_identity){ancestor->launch.parent_pid, id.pid_namespace});
         if (parent && !(known && is_same_ancestor(known, ancestor)))
-            name_life(lineage, add_life(lineage, parent, ancestor->time_ns, ancestor), id);
+            name_life(lineage,
+                      add_life(lineage, parent, ancestor_start_ns(parent, ancestor), ancestor), id);
     }
 }
 

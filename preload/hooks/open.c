@@ -3,12 +3,14 @@
 #include "compiler_traces.h"
 #include "files.h"
 #include "real.h"
+#include "timing.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* What _FORTIFY_SOURCE calls. */
 int __open_2(const char *path, int flags);
@@ -99,7 +101,10 @@ STREAM_HOOKS(fopen64, freopen64)
 /* Before the call: after it, another thread may have the descriptor already. */
 SHIM_EXPORT int fclose(FILE *stream)
 {
-    files_closed(descriptor_of(stream));
+    int fd = descriptor_of(stream);
+    if (fd == STDERR_FILENO)
+        timing_print();
+    files_closed(fd);
     return REAL(fclose)(stream);
 }
 
