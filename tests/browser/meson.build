@@ -1,4 +1,5 @@
 browser_tests = [
+  'compiler',
   'profile',
   'format',
   'wasm-times',
