@@ -4,6 +4,7 @@ fuzz_targets = {
   'emscripten': ['emscripten'],
   'log': ['fuzz/log'],
   'lzfse': ['pgo/lzfse'],
+  'lzfse_round_trip': ['pgo/lzfse'],
   'replay': [],
   'trace': ['fuzz/trace'],
   'wasm_log': ['v8'],
