@@ -6,6 +6,7 @@ from pathlib import Path
 from measure import ROOT, SHIM, TOOLPROF, interleave, options, ratio, run, scratch, spread, table
 
 GOOGLETEST = Path("/usr/src/googletest/googletest")
+STOPWATCH = ROOT / "tests/fixtures/sampler/stopwatch.c"
 COMPILERS = ["g++", "clang++"]
 
 
@@ -15,7 +16,10 @@ def compile_command(compiler):
 
 
 def recording(logs, sample="toolchain"):
-    return {"LD_PRELOAD": SHIM, "TOOLPROF": 1, "TOOLPROF_DIR": logs, "TOOLPROF_SAMPLE": sample, "CCACHE_DISABLE": 1}
+    return {
+        "LD_PRELOAD": SHIM, "TOOLPROF": 1, "TOOLPROF_DIR": logs, "TOOLPROF_SAMPLE": sample,
+        "CCACHE_DISABLE": 1,
+    }
 
 
 def time_handler(compiler, logs):
@@ -75,10 +79,10 @@ def measure(compiler, folder, rounds):
 def main():
     rounds = options(__doc__, rounds=5).parse_args().rounds
     with scratch() as folder:
-        run("cc", "-O2", "-shared", "-fPIC", ROOT / "tests/fixtures/sampler/stopwatch.c", "-o", "stopwatch.so")
+        run("cc", "-O2", "-shared", "-fPIC", STOPWATCH, "-o", "stopwatch.so")
         header = [
-            "compiler", "samples", "in the host, a sample", "CPU time, sampled over unsampled", "log, a sample",
-            "collecting one compile", "collecting all, a sample", "CPU time in complete stacks",
+            "compiler", "samples", "in the host, a sample", "CPU time, sampled over unsampled",
+            "log, a sample", "collecting one compile", "collecting all, a sample", "complete stacks",
         ]
         table("Sampling at 100 Hz", header, [measure(compiler, folder, rounds) for compiler in COMPILERS])
 

@@ -10,7 +10,7 @@ from measure import SHIM, TOOLPROF, options, run, scratch, table
 TIMEOUT_S = 300
 UNITS = 4
 CASES = {
-    "lld, 4 threads": ["ld.lld", "--threads=4", "-shared", "--build-id=sha1", "--icf=all", "wide.o", "-o", "out"],
+    "lld, 4 threads": ["ld.lld", "--threads=4", "-shared", "--icf=all", "wide.o", "-o", "out"],
     "gcc -flto=2": ["gcc", "-O2", "-flto=2", "-flto-partition=1to1", "-shared",
                     *(f"unit{unit}.o" for unit in range(UNITS)), "-o", "out"],
     "rustc": ["rustc", "-Copt-level=1", "-Ccodegen-units=4", "--crate-type=rlib", "lib.rs", "-o", "out"],
@@ -19,17 +19,20 @@ CASES = {
 
 def write_inputs():
     Path("wide.s").write_text("".join(
-        f'.section .text.f{n},"ax"\n.globl f{n}\nf{n}: mov ${n}, %eax\njmp f{n // 2}@PLT\n' for n in range(30000)
+        f'.section .text.f{n},"ax"\n.globl f{n}\nf{n}: mov ${n}, %eax\njmp f{n // 2}@PLT\n'
+        for n in range(30000)
     ))
     run("as", "wide.s", "-o", "wide.o")
     for unit in range(UNITS):
         Path("unit.c").write_text("".join(
-            f"int f{unit}_{n}(int *v, int s) {{ while (*v) s = s * {n + 3} + *v++ % {unit + 5}; return s; }}\n"
+            f"int f{unit}_{n}(int *v, int s) "
+            f"{{ while (*v) s = s * {n + 3} + *v++ % {unit + 5}; return s; }}\n"
             for n in range(8)
         ))
         run("gcc", "-O2", "-flto", "-fPIC", "-c", "unit.c", "-o", f"unit{unit}.o")
     Path("lib.rs").write_text("".join(
-        f"pub mod m{n} {{ #[inline(never)] pub fn f(v: &[u{8 << n}]) -> String {{ format!(\"{{:?}}\", v) }} }}\n"
+        f"pub mod m{n} {{ #[inline(never)] pub fn f(v: &[u{8 << n}]) -> String "
+        f"{{ format!(\"{{:?}}\", v) }} }}\n"
         for n in range(UNITS)
     ))
 
@@ -70,7 +73,7 @@ def main():
     with scratch() as folder:
         write_inputs()
         rows = [[name, *soak(command, rounds, folder / "logs")] for name, command in CASES.items()]
-    table("Sampled runs at 250 Hz", ["", "same", "changed", "failed", "hung", "CPU time in whole stacks"], rows)
+    table("Sampled runs at 250 Hz", ["", "same", "changed", "failed", "hung", "CPU time in stacks"], rows)
     return any(row[1] != rounds for row in rows)
 
 

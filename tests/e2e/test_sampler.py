@@ -14,8 +14,8 @@ INCOMPLETE, NOT_SAMPLED = "[incomplete stack]", "[not sampled]"
 
 
 def build_host(output, *flags):
-    run("gcc", "-O2", "-fno-builtin", "-fno-optimize-sibling-calls", "-pthread", *flags, SOURCES / "host.c",
-        "-o", output, "-ldl")
+    run("gcc", "-O2", "-D_GNU_SOURCE", "-fno-builtin", "-fno-ipa-icf", "-fno-optimize-sibling-calls",
+        "-pthread", *flags, SOURCES / "host.c", "-o", output, "-ldl")
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +35,8 @@ class Stacks:
 
     def __init__(self, program="host"):
         lines = toolprof("export", "--format", "folded").stdout.splitlines()
-        stacks = [(stack.split(";"), int(weight)) for stack, weight in (line.rsplit(" ", 1) for line in lines)]
+        pairs = (line.rsplit(" ", 1) for line in lines)
+        stacks = [(stack.split(";"), int(weight)) for stack, weight in pairs]
         self.stacks = [(frames, weight) for frames, weight in stacks if program in frames]
         self.frames = {frame for frames, _ in self.stacks for frame in frames}
 
@@ -62,6 +63,10 @@ def record_logs(*command, **settings):
 def collect():
     toolprof("collect", "logs", "--no-clear")
     return Stacks()
+
+
+def output_when_sampled(*command):
+    return toolprof("record", "-q", "--no-html", "--sample", "all", "--hz", "250", "--", *command).stdout
 
 
 def notes():
@@ -267,7 +272,7 @@ def test_real_compilers_unwind_to_their_start(compiler, program, marker):
 
 def test_rustc_unwinds_and_is_demangled():
     need("rustc")
-    Path("main.rs").write_text('fn main() { println!("{:?}", std::collections::BTreeMap::from([(1, "a")])); }')
+    Path("main.rs").write_text('fn main() { println!("{:?}", std::collections::BTreeSet::from([1])); }')
     record("rustc", "-O", "main.rs", flags=["--hz", "250"])
     stacks = Stacks("rustc")
     assert stacks.percent(INCOMPLETE) < 5
@@ -278,13 +283,12 @@ def test_go_keeps_the_signal_that_it_preempts_with():
     need("go")
     run("go", "build", "-ldflags=-linkmode=external", "-o", "busy", SOURCES / "busy.go",
         env={"GOCACHE": Path("cache").resolve()})
-    assert toolprof("record", "-q", "--no-html", "--sample", "all", "--", "./busy").stdout == "899999997\n"
+    assert output_when_sampled("./busy") == "899999997\n"
 
 
 def test_java_runs_as_it_does_unsampled():
     need("java", "javac")
-    command = ["java", SOURCES / "Busy.java"]
-    assert toolprof("record", "-q", "--no-html", "--sample", "all", "--", *command).stdout == "overflowed 100\n"
+    assert output_when_sampled("java", SOURCES / "Busy.java") == "overflowed 100\n"
     assert Stacks("java").percent("[generated code]") > 5
 
 
