@@ -92,15 +92,16 @@ static void defer_emscripten(Collection *collection, const char *folder)
         g_ptr_array_add(collection->emscripten_folders, g_strdup(folder));
 }
 
-/* The default folder holds the logs of every build, so `record` takes only its own from there. */
+/* Emscripten's folder holds the logs of every build, so `record` takes only its own from there. */
 static void add_emscripten(Collection *collection, Trace *trace, const char *folder,
                            gboolean is_run)
 {
-    g_autofree char *usual = emscripten_default_folder();
+    GPtrArray *spent = collection->spent_emscripten_logs;
     if (folder)
-        emscripten_import(trace, folder, EMSCRIPTEN_ALL, collection->spent_emscripten_logs);
-    if (is_run && log_folder_check(usual, NULL))
-        emscripten_import(trace, usual, EMSCRIPTEN_RECORDED, collection->spent_emscripten_logs);
+        emscripten_import(trace, folder, EMSCRIPTEN_ALL, spent);
+    g_autoptr(GPtrArray) shared = is_run ? emscripten_folders_of(trace) : g_ptr_array_new();
+    for (guint i = 0; i < shared->len; i++)
+        emscripten_import(trace, shared->pdata[i], EMSCRIPTEN_RECORDED, spent);
 }
 
 static void add_deferred_emscripten(Collection *collection)

@@ -5,6 +5,10 @@
 /* Where the tools write. The caller frees the path. */
 char *emscripten_default_folder(void);
 
+/* The default folder and any other in which the build was seen to write such logs, as it does if it
+ * sets TMPDIR. Each is there once, and is the user's own. */
+GPtrArray *emscripten_folders_of(const Trace *trace);
+
 /* Deletes the logs in the default folder, adding their number to `*count`. */
 gboolean emscripten_clear(guint *count, GError **error);
 

@@ -280,6 +280,12 @@ def test_record_takes_only_its_builds_logs(logs):
     assert sorted(os.listdir(logs)) == sorted(os.listdir(SAMPLES / "build" / "logs"))
 
 
+def test_record_finds_the_logs_of_a_build_that_sets_tmpdir(work):
+    need("emcc")
+    processes = record("env", "EMPROFILE=1", f"TMPDIR={work}", "emcc", "-c", SAMPLES / "src" / "area.c")
+    check_merged_build(processes, "compile inputs", "clang")
+
+
 def test_emprofile_alone_switches_both_recordings_on(logs):
     need("emcc")
     run("emcc", "-c", SAMPLES / "src" / "area.c", "-o", "a.o", env={"EMPROFILE": 1, "LD_PRELOAD": SHIM})

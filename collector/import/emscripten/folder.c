@@ -22,6 +22,28 @@ char *emscripten_default_folder(void)
     return g_build_filename(parent, FOLDER_NAME, NULL);
 }
 
+static void add_folder_once(GPtrArray *folders, const char *folder)
+{
+    g_autofree char *real = log_folder_check(folder, NULL) ? realpath(folder, NULL) : NULL;
+    if (real && !g_ptr_array_find_with_equal_func(folders, real, g_str_equal, NULL))
+        g_ptr_array_add(folders, g_steal_pointer(&real));
+}
+
+GPtrArray *emscripten_folders_of(const Trace *trace)
+{
+    GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *usual = emscripten_default_folder();
+    add_folder_once(folders, usual);
+    for (guint32 file = 0; file < trace->files->len; file++) {
+        const char *path = trace_file_path(trace, file);
+        g_autofree char *folder =
+            strstr(path, "/" FOLDER_NAME "/" NAME_MARK) ? g_path_get_dirname(path) : NULL;
+        if (folder)
+            add_folder_once(folders, folder);
+    }
+    return folders;
+}
+
 static GPtrArray *list_logs(const char *folder)
 {
     g_autoptr(GPtrArray) files = log_folder_files(folder);
