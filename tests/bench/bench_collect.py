@@ -1,0 +1,73 @@
+"""Collecting large builds, against merely reading and decompressing their logs."""
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from measure import ROOT, SHIM, TOOLPROF, interleave, mib, options, ratio, run, scratch, spread, table
+
+UNITS = 33  # With make, and gcc, cc1 and as for each: 100 processes.
+HEADERS = 280  # With the files of gcc and as: 100 file events a process.
+HERE = Path(__file__).parent
+
+
+def recording(folder, sample):
+    variables = [f"TOOLPROF_DIR={os.path.abspath(folder)}", f"TOOLPROF_SAMPLE={sample}"]
+    return ["env", f"LD_PRELOAD={SHIM}", "TOOLPROF=1", *variables]
+
+
+def write_project():
+    """A directory of a large project: most headers are shared, some are its own."""
+    headers = [f"include/base{n % 14}/shared_component_{n}.h" for n in range(HEADERS - 30)]
+    headers += [f"module000000/private_part_{n}.h" for n in range(30)]
+    for number, path in enumerate(map(Path, headers)):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"static inline int helper_{number}(int x) {{ return x * {number}; }}\n")
+    for unit in range(UNITS):
+        Path(f"module000000/unit_{unit}.c").write_text("".join(f'#include "{path}"\n' for path in headers))
+    flags = [f"-DFEATURE_NUMBER_{n}=1" for n in range(30)] + [f"-Iinclude/base{n}" for n in range(14)]
+    objects = " ".join(f"module000000/unit_{unit}.o" for unit in range(UNITS))
+    Path("Makefile").write_text(f"CFLAGS = -I. -O2 -Wall {' '.join(flags)}\nall: {objects}\n")
+
+
+def measure(title, folder, rounds):
+    runs = interleave({
+        "read": lambda: run("./logs", "read", folder),
+        "collect": lambda: run(TOOLPROF, "collect", "--no-clear", folder),
+    }, rounds)
+    count = json.loads(subprocess.check_output([TOOLPROF, "summary", "--json"]))["processes"]
+    shutil.rmtree(folder)
+    return [
+        title, f"{count:,}", f"{spread(runs['read'], 'wall_s').median:.2f} s",
+        f"{spread(runs['collect'], 'wall_s').median:.2f} s", ratio(runs["collect"], runs["read"], "wall_s"),
+        mib(spread(runs["collect"], "peak_bytes").median), mib(os.path.getsize("build.toolprof")),
+    ]
+
+
+def main():
+    parser = options(__doc__, rounds=3)
+    parser.add_argument("--processes", type=int, nargs="*", default=[100_000], help="sizes of generated builds")
+    parser.add_argument("--storm", type=int, default=40_000, help="real spawns; more than pid_max wraps the pids")
+    parser.add_argument("--sample", nargs="*", default=["none", "toolchain"], help="as TOOLPROF_SAMPLE")
+    arguments = parser.parse_args()
+    libraries = subprocess.check_output(["pkg-config", "--cflags", "--libs", "glib-2.0", "libzstd"], text=True)
+    rows = []
+    with scratch():
+        run("cc", "-O2", "-D_GNU_SOURCE", f"-I{ROOT / 'include'}", "-o", "logs", HERE / "logs.c", *libraries.split())
+        run("cc", "-O2", "-D_GNU_SOURCE", "-o", "workload", HERE / "workload.c")
+        if arguments.storm:
+            run(*recording("storm", "none"), "./workload", os.devnull, "spawn", arguments.storm)
+            rows.append(measure("real spawns of `/bin/true`", "storm", arguments.rounds))
+        write_project()
+        for sample in arguments.sample:
+            run(*recording(sample, sample), "make", "-Bj2")
+            for processes in arguments.processes:
+                os.mkdir("large")
+                run("./logs", "copy", sample, "large", processes // 100)
+                rows.append(measure(f"generated, sampling {sample}", "large", arguments.rounds))
+    table("Collecting", ["logs", "processes", "reading", "collecting", "times reading", "memory", "trace"], rows)
+
+
+if __name__ == "__main__":
+    main()
