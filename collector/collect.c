@@ -4,9 +4,9 @@
 
 #include "import/compiler/import.h"
 #include "logs/assemble.h"
+#include "logs/read_ahead.h"
 #include "toolprof/emscripten.h"
 #include "toolprof/error.h"
-#include "toolprof/file.h"
 #include "toolprof/log_folder.h"
 #include "unwind/unwind.h"
 
@@ -58,15 +58,13 @@ static void add_trace(Collection *collection, Trace *trace)
 /* Fills `keep` with the logs that could not be used now but may be later. */
 static void read_logs(Collection *collection, History *history, GPtrArray *paths, GHashTable *keep)
 {
-    g_autoptr(Records) records = records_new();
+    g_autoptr(ReadAhead) reader = read_ahead_new(paths);
     for (guint i = 0; i < paths->len; i++) {
-        char *path = paths->pdata[i];
-        g_autoptr(GError) error = NULL;
-        g_autoptr(GBytes) bytes = file_read(path, &error);
-        if (!bytes)
-            trace_add_gap(history->trace, GAP_DAMAGED_LOG, 1, "%s", error->message);
-        if (!bytes || assemble_log(history, records, path, bytes))
-            g_hash_table_add(keep, path);
+        const struct unpacked_log *log = read_ahead_next(reader);
+        if (log->error)
+            trace_add_gap(history->trace, GAP_DAMAGED_LOG, 1, "%s", log->error->message);
+        if (log->error || assemble_log(history, log->path, log->records, log->damage))
+            g_hash_table_add(keep, log->path);
         if (collection->progress)
             collection->progress("Reading logs", i + 1, paths->len);
     }

@@ -29,6 +29,7 @@ collector_sources = files(
   'logs/history.c',
   'logs/lineage.c',
   'logs/machine.c',
+  'logs/read_ahead.c',
   'logs/records.c',
   'logs/rows.c',
   'logs/touches.c',

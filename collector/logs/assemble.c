@@ -2,10 +2,9 @@
 
 #include "machine.h"
 
-gboolean assemble_log(History *history, Records *records, const char *path, GBytes *bytes)
+gboolean assemble_log(History *history, const char *path, const Records *records,
+                      enum log_damage damage)
 {
-    enum log_damage damage =
-        records_read(records, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     if (damage)
         trace_add_gap(history->trace, GAP_DAMAGED_LOG, 1, "%s %s", basename(path),
                       records_describe_damage(damage));

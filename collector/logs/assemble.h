@@ -2,9 +2,10 @@
 #pragma once
 #include "history.h"
 
-/* Reads one log into the history, or says in its trace what is wrong with it. Returns whether
+/* Adds one log to the history, and says in its trace what is wrong with it. Returns whether
  * there is any use in keeping the file. */
-gboolean assemble_log(History *history, Records *records, const char *path, GBytes *bytes);
+gboolean assemble_log(History *history, const char *path, const Records *records,
+                      enum log_damage damage);
 
 /* Runs the later stages. `command` is NULL unless `record` ran the build. Rows keep their numbers
  * and the logs' clock until the caller seals the trace. */

@@ -1,6 +1,21 @@
 /* A trace in memory: its strings, and the order that readers rely on. */
 #include "schema.h"
 
+/* Collecting hashes a path for every file event, and g_str_hash takes one byte at a time. */
+static guint hash_text(gconstpointer key)
+{
+    const char *text = key;
+    gsize left = strlen(text);
+    guint64 hash = left, word = 0;
+    for (; left > sizeof word; left -= sizeof word, text += sizeof word) {
+        memcpy(&word, text, sizeof word);
+        hash = (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15;
+    }
+    for (word = 0; left--;)
+        word = word << 8 | (guint8)text[left];
+    return (guint)(((hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15) >> 32);
+}
+
 Trace *trace_new(void)
 {
     Trace *trace = g_new0(Trace, 1);
@@ -8,7 +23,7 @@ Trace *trace_new(void)
         G_STRUCT_MEMBER(GArray *, trace, table->offset) = g_array_new(FALSE, TRUE, table->row_size);
     trace->strings = g_ptr_array_new();
     g_ptr_array_add(trace->strings, NULL);
-    trace->string_ids = g_hash_table_new(g_str_hash, g_str_equal);
+    trace->string_ids = g_hash_table_new(hash_text, g_str_equal);
     trace->string_bytes = g_string_chunk_new(1 << 16);
     return trace;
 }

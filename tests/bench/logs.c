@@ -1,6 +1,7 @@
 /* logs copy FROM TO COPIES: makes a large build from the real logs of a small one, by repeating it
  *                           with other pids, later times and "000000" in its text renumbered.
- * logs read FOLDER:         reads and decompresses every log, the least that collecting can cost. */
+ * logs read FOLDER:         reads and decompresses every log, the least that collecting can cost.
+ */
 #include "toolprof/log.h"
 
 #include <fcntl.h>

@@ -44,7 +44,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         g_autoptr(GBytes) log = fuzz_bytes(data + at, length);
         g_autofree char *path =
             g_strdup_printf("/nonexistent/" LOG_NAME_PREFIX "%d.%zu" LOG_NAME_SUFFIX, pid, at);
-        assemble_log(history, records, g_string_chunk_insert(paths, path), log);
+        enum log_damage damage =
+            records_read(records, g_bytes_get_data(log, NULL), g_bytes_get_size(log));
+        assemble_log(history, g_string_chunk_insert(paths, path), records, damage);
     }
     assemble_rows(history, NULL);
     history_free(history);
