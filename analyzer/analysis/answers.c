@@ -8,11 +8,23 @@ Answers *answers_find(const Trace *trace)
     phases_find(trace, &answers->phases);
     gaps_find(trace, &answers->gaps);
     costs_find(trace, &answers->costs);
+    answers->steps = steps_find(trace);
+    critical_path_find(answers->steps, &answers->critical_path);
+    scaling_find(answers->steps, &answers->scaling);
+    memory_find(answers->steps, &answers->memory);
+    answers->headers = headers_find(answers->steps);
+    answers->findings = findings_find(answers);
     return answers;
 }
 
 void answers_free(Answers *answers)
 {
+    g_ptr_array_unref(answers->findings);
+    g_array_unref(answers->headers);
+    memory_clear(&answers->memory);
+    scaling_clear(&answers->scaling);
+    critical_path_clear(&answers->critical_path);
+    steps_free(answers->steps);
     costs_clear(&answers->costs);
     gaps_clear(&answers->gaps);
     phases_clear(&answers->phases);

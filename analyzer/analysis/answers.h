@@ -1,8 +1,13 @@
 /* Every analysis of one build, done once, for the summary and the report to show. */
 #pragma once
 #include "compiler/costs.h"
+#include "critical_path.h"
+#include "findings/findings.h"
 #include "gaps.h"
+#include "headers.h"
+#include "memory.h"
 #include "profile/phases.h"
+#include "scaling.h"
 #include "totals.h"
 
 typedef struct answers {
@@ -11,6 +16,12 @@ typedef struct answers {
     struct phases phases;
     struct gaps gaps;
     struct costs costs;
+    Steps *steps;
+    struct critical_path critical_path;
+    struct scaling scaling;
+    struct memory memory;
+    GArray *headers;     /* struct header */
+    GPtrArray *findings; /* struct finding * */
 } Answers;
 
 Answers *answers_find(const Trace *trace);

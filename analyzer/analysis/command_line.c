@@ -49,8 +49,33 @@ GPtrArray *command_line_sources(const Trace *trace, const struct trace_process *
     return sources;
 }
 
-static const char *option_value(const Trace *trace, const struct trace_process *process,
-                                const char *option)
+gboolean command_line_has(const Trace *trace, const struct trace_process *process,
+                          const char *argument)
+{
+    for (guint32 i = 1; i < process->arguments.count; i++)
+        if (g_str_equal(trace_argument(trace, process, i), argument))
+            return TRUE;
+    return FALSE;
+}
+
+gboolean command_line_mentions(const Trace *trace, const struct trace_process *process,
+                               const char *text)
+{
+    for (guint32 i = 1; i < process->arguments.count; i++)
+        if (strstr(trace_argument(trace, process, i), text))
+            return TRUE;
+    return FALSE;
+}
+
+char *command_line_path(const Trace *trace, const struct trace_process *process,
+                        const char *argument)
+{
+    const char *cwd = trace_string(trace, process->cwd);
+    return g_canonicalize_filename(argument, cwd && cwd[0] == '/' ? cwd : "/");
+}
+
+const char *command_line_value(const Trace *trace, const struct trace_process *process,
+                               const char *option)
 {
     for (guint32 i = 1; i < process->arguments.count; i++)
         if (g_str_equal(trace_argument(trace, process, i), option))
@@ -61,7 +86,7 @@ static const char *option_value(const Trace *trace, const struct trace_process *
 const char *command_line_output(const Trace *trace, const struct trace_process *process)
 {
     if (tool_kind_of(trace, process) != TOOL_ARCHIVER)
-        return option_value(trace, process, "-o");
+        return command_line_value(trace, process, "-o");
     for (guint32 i = 1; i < process->arguments.count; i++)
         if (g_str_has_suffix(trace_argument(trace, process, i), ".a"))
             return trace_argument(trace, process, i);
@@ -71,7 +96,7 @@ const char *command_line_output(const Trace *trace, const struct trace_process *
 /* For a tool of the toolchain: the crate, the sources or the output. */
 static char *toolchain_subject(const Trace *trace, const struct trace_process *process)
 {
-    const char *crate = option_value(trace, process, "--crate-name");
+    const char *crate = command_line_value(trace, process, "--crate-name");
     if (crate)
         return g_strdup(crate);
 
@@ -87,7 +112,7 @@ static char *toolchain_subject(const Trace *trace, const struct trace_process *p
 /* For any other program: its first arguments, with paths cut to their last part. */
 static char *leading_arguments(const Trace *trace, const struct trace_process *process)
 {
-    const char *name = trace_string(trace, process->name);
+    const char *name = tool_name_of(trace, process);
     g_autoptr(GString) words = g_string_new(NULL);
     for (guint32 i = 1; i < process->arguments.count && words->len <= LONGEST_SUBJECT; i++) {
         const char *word = trace_argument(trace, process, i);
@@ -110,11 +135,11 @@ char *command_line_label(const Trace *trace, const struct trace_process *process
 {
     enum tool_kind kind = tool_kind_of(trace, process);
     g_autofree char *subject = NULL;
-    if ((kind >= TOOL_COMPILER && kind <= TOOL_ARCHIVER) || kind == TOOL_WRAPPER)
+    if (tool_is_toolchain(kind) || kind == TOOL_WRAPPER)
         subject = toolchain_subject(trace, process);
     if (!subject)
         subject = leading_arguments(trace, process);
-    return g_strconcat(trace_string(trace, process->name), *subject ? " " : NULL, subject, NULL);
+    return g_strconcat(tool_name_of(trace, process), *subject ? " " : NULL, subject, NULL);
 }
 
 char *command_line_quoted(const Trace *trace, const struct trace_process *process)

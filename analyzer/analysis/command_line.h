@@ -5,6 +5,18 @@
 /* The arguments that name source files, in order. The text is borrowed from the trace. */
 GPtrArray *command_line_sources(const Trace *trace, const struct trace_process *process);
 
+gboolean command_line_has(const Trace *trace, const struct trace_process *process,
+                          const char *argument);
+/* Whether `text` is part of any argument. */
+gboolean command_line_mentions(const Trace *trace, const struct trace_process *process,
+                               const char *text);
+/* The argument after `option`, or NULL. */
+const char *command_line_value(const Trace *trace, const struct trace_process *process,
+                               const char *option);
+/* The absolute path that an argument names. The caller frees it. */
+char *command_line_path(const Trace *trace, const struct trace_process *process,
+                        const char *argument);
+
 /* The value of -o, or the archive of an archiver. Otherwise NULL. */
 const char *command_line_output(const Trace *trace, const struct trace_process *process);
 

@@ -55,7 +55,7 @@ static const char *known_after_prefix(const char *name)
 {
     for (const char *dash = strchr(name, '-'); dash; dash = strchr(dash + 1, '-')) {
         int kind = GPOINTER_TO_INT(g_hash_table_lookup(known_programs(), dash + 1));
-        if (kind >= TOOL_COMPILER && kind <= TOOL_ARCHIVER)
+        if (tool_is_toolchain(kind))
             return known_name(dash + 1);
     }
     return NULL;
@@ -81,9 +81,44 @@ enum tool_kind tool_kind_of_name(const char *name)
     return plain ? GPOINTER_TO_INT(g_hash_table_lookup(known_programs(), plain)) : TOOL_OTHER;
 }
 
+static gboolean is_interpreter(const char *name)
+{
+    enum tool_kind kind = tool_kind_of_name(name);
+    return kind == TOOL_SHELL || kind == TOOL_SCRIPT;
+}
+
+const char *tool_script(const Trace *trace, const struct trace_process *process)
+{
+    const char *name = trace_string(trace, process->name);
+    if (!is_interpreter(name))
+        return process->exe && is_interpreter(basename(trace_string(trace, process->exe))) ? name
+                                                                                           : NULL;
+    for (guint32 i = 1; i < process->arguments.count; i++) {
+        const char *word = trace_argument(trace, process, i);
+        if (word[0] != '-')
+            return word[strcspn(word, " \t\n{")] || !*basename(word) ? NULL : word;
+        if (word[1] != '-' && strpbrk(word, "cmo"))
+            return NULL; /* A command, a module or an option's value follows. */
+    }
+    return NULL;
+}
+
+const char *tool_name_of(const Trace *trace, const struct trace_process *process)
+{
+    const char *script = tool_script(trace, process);
+    return script ? basename(script) : trace_string(trace, process->name);
+}
+
+gboolean tool_is(const Trace *trace, const struct trace_process *process, const char *plain_name)
+{
+    return g_strcmp0(tool_plain_name(tool_name_of(trace, process)), plain_name) == 0;
+}
+
 enum tool_kind tool_kind_of(const Trace *trace, const struct trace_process *process)
 {
-    enum tool_kind kind = tool_kind_of_name(trace_string(trace, process->name));
+    enum tool_kind kind = tool_kind_of_name(tool_name_of(trace, process));
+    if (kind == TOOL_OTHER)
+        kind = tool_kind_of_name(trace_string(trace, process->name));
     if (kind != TOOL_OTHER || !process->exe)
         return kind;
     return tool_kind_of_name(basename(trace_string(trace, process->exe)));

@@ -29,17 +29,26 @@ static GArray *total_by_tool(const Trace *trace)
     return tools;
 }
 
-gint64 *totals_alone_ns(const Trace *trace)
+gint64 *totals_exit_ns(const Trace *trace)
 {
-    /* A row that ended by exec keeps its parent waiting for as long as its successors run. */
-    g_autofree gint64 *exit_ns = g_new0(gint64, trace->processes->len);
-    gint64 *alone_ns = g_new(gint64, trace->processes->len);
+    gint64 *exit_ns = g_new0(gint64, trace->processes->len);
     for (guint32 row = trace->processes->len; row-- > 0;) {
         const struct trace_process *process = trace_process(trace, row);
         exit_ns[row] = MAX(exit_ns[row], process->end_ns);
-        if ((process->flags & PROCESS_CONTINUES) && process->parent != TRACE_NO_ROW)
-            exit_ns[process->parent] = exit_ns[row];
+        if (process->parent != TRACE_NO_ROW &&
+            ((process->flags & PROCESS_CONTINUES) ||
+             (trace_process(trace, process->parent)->flags & PROCESS_UNFINISHED)))
+            exit_ns[process->parent] = MAX(exit_ns[process->parent], exit_ns[row]);
+    }
+    return exit_ns;
+}
 
+gint64 *totals_alone_ns(const Trace *trace)
+{
+    g_autofree gint64 *exit_ns = totals_exit_ns(trace);
+    gint64 *alone_ns = g_new(gint64, trace->processes->len);
+    for (guint32 row = 0; row < trace->processes->len; row++) {
+        const struct trace_process *process = trace_process(trace, row);
         gint64 covered_to_ns = process->start_ns;
         alone_ns[row] = 0;
         for (guint32 child = process->first_child; child != TRACE_NO_ROW;

@@ -23,5 +23,10 @@ struct totals {
 void totals_find(const Trace *trace, struct totals *totals);
 void totals_clear(struct totals *totals);
 
+/* When each row's process ended: a row that ended by exec keeps its parent waiting for as long as
+ * its successors run, and one whose end was not seen lasted as long as its children. The caller
+ * frees the array. */
+gint64 *totals_exit_ns(const Trace *trace);
+
 /* How long each row ran with none of its children running. The caller frees the array. */
 gint64 *totals_alone_ns(const Trace *trace);

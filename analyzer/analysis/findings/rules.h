@@ -1,0 +1,49 @@
+/* What the rules share. A rule is one function and one row in findings.c; it reports all that it
+ * sees, and what saves too little is dropped there. */
+#pragma once
+#include "analysis/answers.h"
+#include "analysis/command_line.h"
+#include "analysis/steps/replay.h"
+#include "output/units.h"
+
+enum build_system {
+    BY_SCRIPT,
+    BY_MAKE,
+    BY_NINJA,
+    BY_CARGO,
+    BY_CMAKE,
+    BY_MESON,
+    BY_AUTOTOOLS
+};
+
+struct inquiry {
+    const Answers *answers;
+    const Trace *trace;
+    const Steps *steps;
+    const struct plan *plan;
+    enum build_system system;
+    guint32 cores; /* At least 1. */
+    /* How many steps could run at once: the build's jobs or, if it had one, its cores. */
+    guint32 width;
+    gint64 replayed_ns; /* The build replayed as it was. */
+    const char *id;     /* Of the rule being tried. */
+    GPtrArray *found;
+};
+
+/* The rule goes on to set the fix and the evidence. */
+struct finding *finding_add(struct inquiry *inquiry, gint64 saving_ns, const char *assumption,
+                            const char *format, ...) G_GNUC_PRINTF(4, 5);
+void finding_add_step(const struct inquiry *inquiry, struct finding *finding, guint32 step);
+
+/* `cuts_ns` is by step: the time that each could do without. */
+gint64 *inquiry_new_cuts(const struct inquiry *inquiry);
+gint64 inquiry_saving_by_cuts(const struct inquiry *inquiry, const gint64 *cuts_ns);
+/* The same, where the work that is cut from a step runs beside it instead. */
+gint64 inquiry_saving_by_splits(const struct inquiry *inquiry, const gint64 *cuts_ns);
+void finding_add_cut_steps(const struct inquiry *inquiry, struct finding *finding,
+                           const gint64 *cuts_ns);
+
+static inline gint64 inquiry_row_ns(const struct inquiry *inquiry, guint32 row)
+{
+    return inquiry->plan->exit_ns[row] - trace_process(inquiry->trace, row)->start_ns;
+}

@@ -1,0 +1,163 @@
+/* What a step is, what it is called and what it used, from its rows. */
+#include "stages.h"
+
+#include "analysis/command_line.h"
+
+static const struct trace_process *nth_process(const Steps *steps, const struct step *step,
+                                               guint32 nth)
+{
+    return trace_process(steps->trace, steps_row(steps, step, nth));
+}
+
+/* A configure run, else the longest run of the toolchain, else what ran longest by itself. */
+static guint32 find_tool_row(const Steps *steps, const struct step *step)
+{
+    const struct plan *plan = steps->plan;
+    guint32 tool = TRACE_NO_ROW, other = step->row;
+    gint64 tool_ns = -1;
+    for (guint32 i = 0; i < step->rows.count; i++) {
+        guint32 row = steps_row(steps, step, i);
+        const struct trace_process *process = nth_process(steps, step, i);
+        if (plan->tool_kinds[row] == TOOL_CONFIGURE && outline_is_configure(steps->trace, process))
+            return row;
+        gint64 duration_ns = plan->exit_ns[row] - process->start_ns;
+        if (tool_is_toolchain(plan->tool_kinds[row]) && duration_ns > tool_ns) {
+            tool = row;
+            tool_ns = duration_ns;
+        }
+        if (plan->alone_ns[row] > plan->alone_ns[other])
+            other = row;
+    }
+    return tool != TRACE_NO_ROW ? tool : other;
+}
+
+/* STEP_OTHER for a row that does no such work, like a compiler asked for its version. */
+static enum step_kind kind_of_work(const Steps *steps, guint32 row)
+{
+    const struct trace_process *process = trace_process(steps->trace, row);
+    enum tool_kind kind = steps->plan->tool_kinds[row];
+    if (kind == TOOL_LINKER || kind == TOOL_ARCHIVER)
+        return kind == TOOL_LINKER ? STEP_LINK : STEP_ARCHIVE;
+    if (!tool_is_toolchain(kind))
+        return STEP_OTHER;
+    g_autoptr(GPtrArray) sources = command_line_sources(steps->trace, process);
+    if (sources->len)
+        return STEP_COMPILE;
+    gboolean stands_alone = process->first_child == TRACE_NO_ROW;
+    if (stands_alone && kind == TOOL_DRIVER && command_line_output(steps->trace, process))
+        return command_line_has(steps->trace, process, "-c") ? STEP_COMPILE : STEP_LINK;
+    return STEP_OTHER;
+}
+
+static gboolean is_test(const Steps *steps, const struct step *step)
+{
+    static const char *const runners[] = {"test-driver", "pytest", "pytest-3", "runtest",
+                                          "prove",       "ctest",  NULL};
+    const Trace *trace = steps->trace;
+    for (guint32 i = 0; i < step->rows.count; i++)
+        if (g_strv_contains(runners, tool_name_of(trace, nth_process(steps, step, i))))
+            return TRUE;
+    const struct task *parent = plan_task(steps->plan, plan_task(steps->plan, step->task)->parent);
+    if (parent->row == TRACE_NO_ROW)
+        return FALSE;
+    const struct trace_process *starter = trace_process(trace, parent->row);
+    if (tool_is(trace, starter, "ctest"))
+        return TRUE;
+    const char *name = tool_name_of(trace, trace_process(trace, step->tool_row));
+    return (strstr(name, "test") && !g_str_equal(name, "test")) ||
+           (!step->output && steps->plan->tool_kinds[step->tool_row] == TOOL_OTHER &&
+            (command_line_has(trace, starter, "test") ||
+             command_line_has(trace, starter, "check")));
+}
+
+static enum step_kind find_kind(const Steps *steps, const struct step *step)
+{
+    if (outline_is_configure(steps->trace, trace_process(steps->trace, step->tool_row)))
+        return STEP_CONFIGURE;
+    gint64 spent_ns[STEP_KINDS] = {0};
+    for (guint32 i = 0; i < step->rows.count; i++) {
+        guint32 row = steps_row(steps, step, i);
+        spent_ns[kind_of_work(steps, row)] += steps->plan->alone_ns[row] + 1;
+    }
+    /* What also links is a link only if it compiles little; what also archives never is. */
+    if (spent_ns[STEP_COMPILE] && spent_ns[STEP_COMPILE] * 10 >= spent_ns[STEP_LINK])
+        return STEP_COMPILE;
+    if (spent_ns[STEP_LINK] || spent_ns[STEP_ARCHIVE])
+        return spent_ns[STEP_LINK] ? STEP_LINK : STEP_ARCHIVE;
+    if (is_test(steps, step))
+        return STEP_TEST;
+    return step->output ? STEP_GENERATE : STEP_OTHER;
+}
+
+static gboolean has_failed(const Steps *steps, const struct step *step)
+{
+    guint32 last = step->row;
+    for (guint32 i = 1; i < step->rows.count; i++) {
+        const struct trace_process *process = nth_process(steps, step, i);
+        if (process->parent == last && (process->flags & PROCESS_CONTINUES))
+            last = steps_row(steps, step, i);
+    }
+    return trace_failed(trace_process(steps->trace, last));
+}
+
+/* Processes that ran side by side waited at the same time, so their waits cannot just be added. */
+static void add_up_times(const Steps *steps, struct step *step)
+{
+    gint64 wait_ns = 0, alone_ns = 0;
+    for (guint32 i = 0; i < step->rows.count; i++) {
+        const struct trace_process *process = nth_process(steps, step, i);
+        step->cpu_ns += trace_cpu_ns(process);
+        gint64 own_ns = steps->plan->alone_ns[steps_row(steps, step, i)];
+        wait_ns += CLAMP(process->core_wait_ns, 0, own_ns);
+        alone_ns += own_ns;
+    }
+    double overlap = MAX((double)alone_ns / (double)MAX(step_duration_ns(step), 1), 1);
+    step->core_wait_ns = MIN((gint64)((double)wait_ns / overlap), step_duration_ns(step));
+}
+
+static gint64 peak_memory(const Steps *steps, const struct step *step, GArray *sweep)
+{
+    g_array_set_size(sweep, 0);
+    for (guint32 i = 0; i < step->rows.count; i++)
+        moments_add_span(sweep, nth_process(steps, step, i)->start_ns,
+                         nth_process(steps, step, i)->end_ns, i);
+    moments_sort(sweep);
+    gint64 bytes = 0, peak_bytes = 0;
+    for (guint i = 0; i < sweep->len; i++) {
+        const struct moment *moment = moments_at(sweep, i);
+        gint64 own_bytes = MAX(nth_process(steps, step, moment->id)->max_rss_bytes, 0);
+        bytes += moment->kind == MOMENT_START ? own_bytes : -own_bytes;
+        peak_bytes = MAX(peak_bytes, bytes);
+    }
+    return peak_bytes;
+}
+
+static void name_step(Steps *steps, struct step *step)
+{
+    /* A configure run writes hundreds of files, none of which says what it is. */
+    if (step->kind == STEP_CONFIGURE)
+        step->output = NULL;
+    if (step->output) {
+        step->name = steps_relative_path(steps, step->output);
+        return;
+    }
+    g_autofree char *label =
+        command_line_label(steps->trace, trace_process(steps->trace, step->tool_row));
+    step->name = g_string_chunk_insert_const(steps->text, label);
+}
+
+void describe_steps(Steps *steps)
+{
+    outputs_find(steps);
+    g_autoptr(GArray) sweep = moments_new();
+    for (guint32 index = 0; index < steps_count(steps); index++) {
+        struct step *step = &g_array_index(steps->steps, struct step, index);
+        step->tool_row = find_tool_row(steps, step);
+        if (step->kind != STEP_CONFIGURE)
+            step->kind = find_kind(steps, step);
+        name_step(steps, step);
+        step->failed = has_failed(steps, step);
+        step->memory_bytes = peak_memory(steps, step, sweep);
+        add_up_times(steps, step);
+    }
+}

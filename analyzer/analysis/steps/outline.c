@@ -1,0 +1,212 @@
+/* Which rows are steps? Going down from the roots, a row is opened up when its children are worth
+ * telling apart. The first row on each branch that stays closed is a step, with all below it. */
+#include "stages.h"
+
+#include "analysis/command_line.h"
+
+/* Anything nested deeper is one step. It bounds every walk up the tree of tasks. */
+#define DEEPEST_TASK 100
+
+struct row_facts {
+    guint8 is_configure, is_scheduler;
+    guint8 has_scheduler; /* At or below it, other than inside a configure run or a compiler. */
+    guint8 tool_runs;     /* Compiles, links and archives at or below it, counted up to 2. */
+    guint8 is_whole_build, is_in_scheduler, is_in_configure;
+};
+
+static gboolean has_any(const Trace *trace, const struct trace_process *process,
+                        const char *const *arguments)
+{
+    while (*arguments && !command_line_has(trace, process, *arguments))
+        arguments++;
+    return *arguments != NULL;
+}
+
+gboolean outline_is_configure(const Trace *trace, const struct trace_process *process)
+{
+    static const char *const helpers[] = {"pkg-config", "pkgconf", "config.guess", "config.sub",
+                                          NULL};
+    static const char *const other_modes[] = {
+        "--build", "--install", "-E",   "-P",     "--check-build-system", "--version", "compile",
+        "install", "test",      "dist", "devenv", "--internal",           NULL};
+    const char *name = tool_name_of(trace, process);
+    if (tool_kind_of_name(name) != TOOL_CONFIGURE ||
+        g_strv_contains(helpers, tool_plain_name(name)))
+        return FALSE;
+    return !has_any(trace, process, other_modes) || command_line_has(trace, process, "regenerate");
+}
+
+static struct row_facts *gather_facts(const Steps *steps)
+{
+    const Trace *trace = steps->trace;
+    struct row_facts *all = g_new0(struct row_facts, trace->processes->len);
+    for (guint32 row = trace->processes->len; row-- > 0;) {
+        const struct trace_process *process = trace_process(trace, row);
+        enum tool_kind kind = steps->plan->tool_kinds[row];
+        struct row_facts *facts = &all[row];
+        facts->is_configure = kind == TOOL_CONFIGURE && outline_is_configure(trace, process);
+        facts->is_scheduler = kind == TOOL_SCHEDULER && !(process->flags & PROCESS_FORKED) &&
+                              process->first_child != TRACE_NO_ROW;
+        facts->has_scheduler |= facts->is_scheduler;
+        if (tool_is_toolchain(kind) || facts->is_configure) {
+            facts->has_scheduler = FALSE;
+            facts->tool_runs = 1;
+        } else if (kind == TOOL_WRAPPER && tool_is(trace, process, "libtool")) {
+            facts->tool_runs = 1;
+        }
+        if (process->parent != TRACE_NO_ROW) {
+            struct row_facts *parent = &all[process->parent];
+            parent->has_scheduler |= facts->has_scheduler;
+            parent->tool_runs = MIN(parent->tool_runs + facts->tool_runs, 2);
+        }
+    }
+    return all;
+}
+
+static void inherit_facts(const Trace *trace, struct row_facts *all, guint32 row)
+{
+    const struct trace_process *process = trace_process(trace, row);
+    if (process->parent == TRACE_NO_ROW) {
+        all[row].is_whole_build = TRUE;
+        return;
+    }
+    const struct row_facts *parent = &all[process->parent];
+    gboolean continues = (process->flags & PROCESS_CONTINUES) != 0;
+    gboolean is_only_child = trace_process(trace, process->parent)->first_child == row &&
+                             process->next_sibling == TRACE_NO_ROW;
+    all[row].is_in_scheduler = parent->is_in_scheduler || parent->is_scheduler;
+    all[row].is_in_configure = parent->is_in_configure || parent->is_configure;
+    all[row].is_whole_build =
+        parent->is_whole_build && !all[row].is_in_scheduler && (continues || is_only_child);
+}
+
+static gboolean is_opened(const Steps *steps, const struct row_facts *facts, guint32 row)
+{
+    if (trace_process(steps->trace, row)->first_child == TRACE_NO_ROW ||
+        tool_is_toolchain(steps->plan->tool_kinds[row]))
+        return FALSE;
+    if (facts->is_whole_build)
+        return TRUE;
+    if (facts->is_in_configure)
+        return FALSE;
+    return facts->has_scheduler || (!facts->is_in_scheduler && facts->tool_runs > 1);
+}
+
+/* The `tee` of `make | tee log` lasts as long as the build and does none of it. */
+static gboolean is_listener(const Steps *steps, guint32 row, guint32 sibling_before)
+{
+    static const char *const filters[] = {"tee", "cat",  "grep", "sed", "awk",  "gawk", "mawk",
+                                          "tr",  "tail", "ts",   "wc",  "less", "more", NULL};
+    const struct trace_process *process = trace_process(steps->trace, row);
+    return sibling_before != NO_TASK && process->first_child == TRACE_NO_ROW &&
+           plan_task(steps->plan, sibling_before)->end_ns > process->start_ns &&
+           trace_cpu_ns(process) * 10 < process->end_ns - process->start_ns &&
+           g_strv_contains(filters, trace_string(steps->trace, process->name));
+}
+
+static guint32 add_task(struct plan *plan, enum task_kind kind, guint32 parent, guint32 row)
+{
+    struct task task = {
+        .kind = kind,
+        .row = row,
+        .parent = parent,
+        .first_child = NO_TASK,
+        .next_sibling = NO_TASK,
+        .depth = parent == NO_TASK ? 0 : plan_task(plan, parent)->depth + 1,
+        .first_ended = NO_TASK,
+        .next_ended = NO_TASK,
+        .first_step = NO_STEP,
+        .last_step = NO_STEP,
+        .pool = NO_POOL,
+    };
+    return g_array_append_val(plan->tasks, task)->len - 1;
+}
+
+static void add_step(Steps *steps, guint32 index, const struct row_facts *facts)
+{
+    struct task *task = plan_task(steps->plan, index);
+    struct step step = {
+        .kind = facts->is_in_configure ? STEP_CONFIGURE : STEP_OTHER,
+        .row = task->row,
+        .task = index,
+        .start_ns = task->start_ns,
+        .end_ns = task->end_ns,
+    };
+    task->first_step = task->last_step = g_array_append_val(steps->steps, step)->len - 1;
+}
+
+/* Returns the task that the row belongs to. `last_children` is by task. */
+static guint32 place_row(Steps *steps, struct row_facts *facts, guint32 *last_children, guint32 row)
+{
+    struct plan *plan = steps->plan;
+    const struct trace_process *process = trace_process(steps->trace, row);
+    guint32 parent =
+        process->parent == TRACE_NO_ROW ? TOP_TASK : plan->task_of_row[process->parent];
+    enum task_kind parent_kind = plan_task(plan, parent)->kind;
+    guint32 before = last_children[parent] ? last_children[parent] : NO_TASK;
+    if (parent_kind == TASK_STEP || (parent_kind == TASK_SCRIPT && is_listener(steps, row, before)))
+        return parent;
+
+    inherit_facts(steps->trace, facts, row);
+    enum task_kind kind = TASK_STEP;
+    if (plan_task(plan, parent)->depth < DEEPEST_TASK && is_opened(steps, &facts[row], row))
+        kind = facts[row].is_scheduler ? TASK_SCHEDULER : TASK_SCRIPT;
+    guint32 index = last_children[parent] = add_task(plan, kind, parent, row);
+    *(before == NO_TASK ? &plan_task(plan, parent)->first_child
+                        : &plan_task(plan, before)->next_sibling) = index;
+
+    struct task *task = plan_task(plan, index), *above = plan_task(plan, parent);
+    task->start_ns = process->start_ns;
+    task->end_ns = plan->exit_ns[row];
+    if (parent == TOP_TASK)
+        above->end_ns = MAX(above->end_ns, task->end_ns);
+    task->is_detached = task->end_ns > above->end_ns;
+    if (kind == TASK_STEP)
+        add_step(steps, index, &facts[row]);
+    return index;
+}
+
+static void find_outer_steps(Steps *steps)
+{
+    for (guint32 index = steps->plan->tasks->len; index-- > 1;) {
+        const struct task *task = plan_task(steps->plan, index);
+        struct task *parent = plan_task(steps->plan, task->parent);
+        parent->first_step = MIN(parent->first_step, task->first_step);
+        if (parent->last_step == NO_STEP ||
+            (!task->is_detached &&
+             steps_at(steps, task->last_step)->end_ns > steps_at(steps, parent->last_step)->end_ns))
+            parent->last_step = task->last_step;
+    }
+}
+
+static void sweep_tasks(struct plan *plan)
+{
+    for (guint32 index = 1; index < plan->tasks->len; index++)
+        moments_add_span(plan->sweep, plan_task(plan, index)->start_ns,
+                         plan_task(plan, index)->end_ns, index);
+    moments_sort(plan->sweep);
+    for (guint i = plan->sweep->len; i-- > 0;) {
+        const struct moment *moment = moments_at(plan->sweep, i);
+        struct task *task = plan_task(plan, moment->id), *parent = plan_task(plan, task->parent);
+        if (moment->kind != MOMENT_START) {
+            task->next_ended = parent->first_ended;
+            parent->first_ended = moment->id;
+        }
+    }
+}
+
+void outline_find(Steps *steps)
+{
+    struct plan *plan = steps->plan;
+    guint32 rows = steps->trace->processes->len;
+    g_autofree struct row_facts *facts = gather_facts(steps);
+    g_autofree guint32 *last_children = g_new0(guint32, rows + 1);
+    add_task(plan, TASK_SCRIPT, NO_TASK, TRACE_NO_ROW);
+    for (guint32 row = 0; row < rows; row++) {
+        plan->task_of_row[row] = place_row(steps, facts, last_children, row);
+        const struct task *task = plan_task(plan, plan->task_of_row[row]);
+        steps->step_of_row[row] = task->kind == TASK_STEP ? task->first_step : NO_STEP;
+    }
+    find_outer_steps(steps);
+    sweep_tasks(plan);
+}

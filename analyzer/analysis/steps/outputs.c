@@ -1,0 +1,155 @@
+/* Of all that a step wrote, which file was it run for? */
+#include "stages.h"
+
+#include "analysis/command_line.h"
+
+gboolean outputs_is_bookkeeping(const char *path)
+{
+    static const char *const roots[] = {"/proc/", "/sys/"};
+    static const char *const folders[] = {"/__pycache__/", "/CMakeFiles/Progress/", "/.ccache/",
+                                          "/.cache/ccache/", "/ccache-tmp/"};
+    for (gsize i = 0; i < G_N_ELEMENTS(roots); i++)
+        if (g_str_has_prefix(path, roots[i]))
+            return TRUE;
+    for (gsize i = 0; i < G_N_ELEMENTS(folders); i++)
+        if (strstr(path, folders[i]))
+            return TRUE;
+    return g_str_has_prefix(path, "/dev/") && !g_str_has_prefix(path, "/dev/shm/");
+}
+
+static gboolean is_by_product(const char *path)
+{
+    static const char *const extensions[] = {".d",   ".Po",  ".Plo",   ".Tpo", ".dwo", ".gcno",
+                                             ".map", ".log", ".rmeta", ".su",  ".rsp", NULL};
+    const char *extension = strrchr(basename(path), '.');
+    return extension && g_strv_contains(extensions, extension);
+}
+
+gboolean outputs_are_unseen(const Trace *trace, const struct trace_process *process)
+{
+    /* ln opens neither of its files. */
+    return !(process->flags & PROCESS_HAS_FILES) || (process->flags & PROCESS_UNOBSERVED) ||
+           g_str_equal(trace_string(trace, process->name), "ln");
+}
+
+/* `cc -c src/a.c` writes a.o. */
+static char *default_object(const Trace *trace, const struct trace_process *process)
+{
+    g_autoptr(GPtrArray) sources = command_line_sources(trace, process);
+    if (!sources->len || !command_line_has(trace, process, "-c"))
+        return NULL;
+    const char *source = basename(g_ptr_array_index(sources, 0));
+    const char *extension = strrchr(source, '.');
+    g_autofree char *object = g_strdup_printf("%.*s.o", (int)(extension - source), source);
+    return command_line_path(trace, process, object);
+}
+
+char *outputs_guess(const Trace *trace, const struct trace_process *process)
+{
+    static const char *const copiers[] = {"ln", "cp", "mv", "touch", "install", NULL};
+    enum tool_kind kind = tool_kind_of(trace, process);
+    const char *output = NULL;
+    if (tool_is_toolchain(kind) || kind == TOOL_WRAPPER || kind == TOOL_OTHER)
+        output = command_line_output(trace, process);
+    if (process->arguments.count > 1 && g_strv_contains(copiers, tool_name_of(trace, process)))
+        output = trace_argument(trace, process, process->arguments.count - 1);
+    if (output)
+        return output[0] == '-' ? NULL : command_line_path(trace, process, output);
+    return tool_is_toolchain(kind) ? default_object(trace, process) : NULL;
+}
+
+struct file_facts {
+    guint32 writer;     /* The last step seen to write it, plus 1. */
+    gboolean is_shared; /* Between several steps, as a log is. */
+    guint32 deleter;    /* The last step seen to delete it, plus 1. */
+    gint64 deleted_ns;
+};
+
+static void note_changes(const Steps *steps, guint32 index, struct file_facts *files)
+{
+    const struct step *step = steps_at(steps, index);
+    for (guint32 i = 0; i < step->rows.count; i++) {
+        struct trace_range range = trace_process(steps->trace, steps_row(steps, step, i))->accesses;
+        for (guint32 at = range.first; at < range.first + range.count; at++) {
+            const struct trace_access *access = trace_access(steps->trace, at);
+            struct file_facts *file = &files[access->file];
+            if (access->kind == ACCESS_WRITE) {
+                file->is_shared |= file->writer && file->writer != index + 1;
+                file->writer = index + 1;
+            } else if (access->kind == ACCESS_DELETE) {
+                file->deleted_ns =
+                    MAX(file->deleter == index + 1 ? file->deleted_ns : 0, access->time_ns);
+                file->deleter = index + 1;
+            }
+        }
+    }
+}
+
+/* What the outermost command that says so means to write. The caller frees it. */
+static char *declared_output(const Steps *steps, const struct step *step, gboolean *is_unseen)
+{
+    for (guint32 i = 0; i < step->rows.count; i++) {
+        const struct trace_process *process =
+            trace_process(steps->trace, steps_row(steps, step, i));
+        char *path = outputs_guess(steps->trace, process);
+        if (path && !outputs_is_bookkeeping(path)) {
+            *is_unseen = outputs_are_unseen(steps->trace, process);
+            return path;
+        }
+        g_free(path);
+    }
+    return NULL;
+}
+
+static int rank_output(const Steps *steps, const struct step *step, const char *path,
+                       const char *declared, gboolean is_shared)
+{
+    const char *name = basename(path);
+    if (declared && g_str_equal(name, basename(declared)))
+        return 8;
+    return 4 * !is_by_product(path) + 2 * !is_shared +
+           command_line_mentions(steps->trace, trace_process(steps->trace, step->row), name);
+}
+
+/* Among equals, the file that was finished last. */
+static const char *main_output(Steps *steps, guint32 index, const struct file_facts *files)
+{
+    const Trace *trace = steps->trace;
+    const struct step *step = steps_at(steps, index);
+    gboolean is_unseen = FALSE;
+    g_autofree char *declared = declared_output(steps, step, &is_unseen);
+    const char *best = NULL;
+    int best_rank = -1;
+    gint64 best_ns = 0;
+    for (guint32 i = 0; i < step->rows.count; i++) {
+        struct trace_range range = trace_process(trace, steps_row(steps, step, i))->accesses;
+        for (guint32 at = range.first; at < range.first + range.count; at++) {
+            const struct trace_access *access = trace_access(trace, at);
+            const struct file_facts *file = &files[access->file];
+            if (access->kind != ACCESS_WRITE ||
+                (file->deleter == index + 1 && file->deleted_ns >= access->time_ns))
+                continue;
+            const char *path = trace_file_path(trace, access->file);
+            if (outputs_is_bookkeeping(path))
+                continue;
+            int rank = rank_output(steps, step, path, declared, file->is_shared);
+            if (rank > best_rank || (rank == best_rank && access->time_ns > best_ns)) {
+                best = path;
+                best_rank = rank;
+                best_ns = access->time_ns;
+            }
+        }
+    }
+    return !best && is_unseen ? g_string_chunk_insert(steps->text, declared) : best;
+}
+
+void outputs_find(Steps *steps)
+{
+    g_autofree struct file_facts *files = g_new0(struct file_facts, steps->trace->files->len + 1);
+    for (guint32 index = 0; index < steps_count(steps); index++)
+        note_changes(steps, index, files);
+    for (guint32 index = 0; index < steps_count(steps); index++) {
+        note_changes(steps, index, files); /* Again, so that its own deletions are the last seen. */
+        g_array_index(steps->steps, struct step, index).output = main_output(steps, index, files);
+    }
+}

@@ -1,0 +1,102 @@
+/* The build as its schedulers saw it: a tree of tasks, with links between siblings only.
+ *
+ * A make knows nothing of the files inside a make that it starts. So when a step needs a file from
+ * another branch, the link joins the two branches where they part. Tasks are in order of start, and
+ * every link leads to a later task. */
+#pragma once
+#include "analysis/tools.h"
+#include "steps.h"
+
+#define NO_TASK G_MAXUINT32
+#define TOP_TASK 0 /* Stands for whoever started the roots, as a script would. */
+#define NO_POOL G_MAXUINT32
+#define UNLIMITED_JOBS G_MAXUINT32
+#define LINK_AT_END (-1)
+
+enum task_kind {
+    TASK_STEP,
+    TASK_SCRIPT,    /* Starts its children in the order that was recorded. */
+    TASK_SCHEDULER, /* Starts a child when it is ready and a job slot is free. */
+};
+
+struct task {
+    enum task_kind kind;
+    guint32 row; /* TRACE_NO_ROW for the top. */
+    guint32 parent, first_child, next_sibling, depth;
+    guint32 first_ended, next_ended; /* The same children, in order of their ends. */
+    guint32 first_step, last_step;   /* Below it: the first to start and the last to end. */
+    guint32 pool;                    /* Of the outermost scheduler at or above it, or NO_POOL. */
+    struct trace_range links;        /* Those that leave it. */
+    gboolean is_detached;            /* It outlived its parent, which did not wait for it. */
+    gboolean resumes_recipe;         /* It takes over the job slot of the line before it. */
+    gint64 start_ns, end_ns;
+    gint64 ready_ns; /* When its parent could have started it, going by files and order. */
+    gint64 lead_ns;  /* The parent's own work just before starting it. */
+    gint64 startup_ns, tail_ns;  /* Its own work before its first child and after its last. */
+    double core_wait_share;      /* Of a step's duration, or of another task's own work. */
+    gint64 cpu_ns, memory_bytes; /* Of a step, or of another task's own rows. */
+};
+
+/* From the surest to the least sure. */
+enum link_kind {
+    LINK_FILE,
+    LINK_ORDER,
+    LINK_WAIT,     /* Left out of the low bound; stands for a barrier in the high one. */
+    LINK_POSSIBLE, /* The recording could not have shown it. Counts in the high bound only. */
+};
+
+struct link {
+    guint32 from, to;
+    enum link_kind kind;
+    gint64 offset_ns; /* From the start of `from`, or LINK_AT_END. */
+};
+
+/* The job slots that a scheduler shares with those nested in it. */
+struct pool {
+    guint32 task;
+    guint32 jobs;      /* May be UNLIMITED_JOBS. */
+    guint32 most_seen; /* The most slots that were in use at once. */
+};
+
+struct plan {
+    GArray *tasks;     /* struct task */
+    GArray *links;     /* struct link, in order of `from` once the plan is finished */
+    GArray *pools;     /* struct pool */
+    GArray *sweep;     /* struct moment: the starts and ends of all tasks but the top */
+    guint32 main_pool; /* The one that ran longest, or NO_POOL. */
+
+    /* By row of the trace. */
+    guint8 *tool_kinds;
+    guint32 *task_of_row;
+    gint64 *exit_ns, *alone_ns; /* See totals.h. */
+};
+
+static inline struct task *plan_task(const struct plan *plan, guint32 index)
+{
+    return &g_array_index(plan->tasks, struct task, index);
+}
+
+static inline struct link *plan_link(const struct plan *plan, guint32 index)
+{
+    return &g_array_index(plan->links, struct link, index);
+}
+
+static inline struct pool *plan_pool(const struct plan *plan, guint32 index)
+{
+    return &g_array_index(plan->pools, struct pool, index);
+}
+
+/* When the link was met in the recorded run. */
+static inline gint64 plan_link_time_ns(const struct plan *plan, const struct link *link)
+{
+    const struct task *from = plan_task(plan, link->from);
+    return link->offset_ns == LINK_AT_END ? from->end_ns : from->start_ns + link->offset_ns;
+}
+
+/* Does nothing unless `to` is the later task and the link was met when it started. */
+void plan_add_link(struct plan *plan, struct link link);
+/* The same, from the end of `from`. */
+void plan_add_link_at_end(struct plan *plan, guint32 from, guint32 to, enum link_kind kind);
+
+/* Whether the task's own row is a form of that known tool. */
+gboolean plan_task_runs(const Steps *steps, const struct task *task, const char *plain_name);

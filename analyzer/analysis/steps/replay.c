@@ -1,0 +1,302 @@
+/* A simulation by events. Job slots work as under make's jobserver: a scheduler's first running
+ * child uses the scheduler's own slot, and each further one takes a slot from the pool. Of the
+ * tasks that are ready, the one that started first in the recording goes first. */
+#include "replay.h"
+
+#include "analysis/moments.h"
+
+enum event {
+    EVENT_END,
+    EVENT_LINK,
+    EVENT_BEGIN,
+    EVENT_OPEN
+};
+
+struct task_state {
+    guint32 unmet;      /* Its links, and the start of its parent. */
+    guint32 running;    /* Children. */
+    guint32 unfinished; /* Children that it will wait for. */
+    guint32 unsettled;  /* The first child, in recorded order of ends, that has not ended. */
+    gboolean is_launched, has_ended, is_urgent;
+    gint64 busy_until_ns;
+    GArray *ready; /* Children, for a scheduler. */
+};
+
+struct pool_state {
+    guint32 free_slots;
+    GArray *ready;
+};
+
+struct run {
+    const struct plan *plan;
+    const struct replay_options *options;
+    struct task_state *tasks;
+    struct pool_state *pools;
+    GArray *events;
+    GArray *stirred; /* guint32: schedulers that may be able to start something. */
+    gint64 now_ns, memory_bytes;
+    guint32 running_steps;
+    struct replay result;
+};
+
+static double scale_of(const struct run *run, guint32 index)
+{
+    return run->options->scales ? run->options->scales[index] : 1;
+}
+
+static gint64 own_time_ns(const struct run *run, guint32 index, gint64 recorded_ns)
+{
+    double scale = scale_of(run, index);
+    if (run->options->has_free_cores)
+        scale *= 1 - plan_task(run->plan, index)->core_wait_share;
+    return (gint64)MIN((double)recorded_ns * scale,
+                       (double)(G_MAXINT64 / 4) / run->plan->tasks->len);
+}
+
+static gboolean link_counts(const struct run *run, const struct link *link)
+{
+    if (link->kind < LINK_WAIT)
+        return TRUE;
+    if (run->tasks[link->to].is_urgent || run->options->bound == REPLAY_LOW)
+        return FALSE;
+    return link->kind == LINK_WAIT || run->options->bound == REPLAY_HIGH;
+}
+
+static gboolean is_barrier(const struct run *run, const struct link *link)
+{
+    return link->kind >= LINK_WAIT && run->options->bound == REPLAY_HIGH;
+}
+
+/* A parent does one thing at a time, so its leads do not overlap. */
+static void launch(struct run *run, guint32 index)
+{
+    const struct task *task = plan_task(run->plan, index);
+    struct task_state *parent = &run->tasks[task->parent];
+    run->tasks[index].is_launched = TRUE;
+    parent->running++;
+    parent->busy_until_ns =
+        MAX(parent->busy_until_ns, run->now_ns) + own_time_ns(run, task->parent, task->lead_ns);
+    moments_push(run->events, parent->busy_until_ns, EVENT_BEGIN, index);
+}
+
+static void meet(struct run *run, guint32 index)
+{
+    if (--run->tasks[index].unmet)
+        return;
+    const struct task *task = plan_task(run->plan, index);
+    const struct task *parent = plan_task(run->plan, task->parent);
+    if (parent->kind != TASK_SCHEDULER) {
+        launch(run, index);
+        return;
+    }
+    gint64 rank = task->resumes_recipe || run->tasks[index].is_urgent ? 0 : 1;
+    moments_push(run->tasks[task->parent].ready, rank, 0, index);
+    moments_push(run->pools[parent->pool].ready, rank, 0, index);
+    g_array_append_val(run->stirred, task->parent);
+}
+
+/* A ready task is in two queues; it is skipped in the one that reaches it second. */
+static gboolean launch_next(struct run *run, GArray *ready)
+{
+    while (ready->len) {
+        guint32 index = moments_pop(ready).id;
+        if (!run->tasks[index].is_launched) {
+            launch(run, index);
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+static void fill_slots(struct run *run)
+{
+    for (guint i = 0; i < run->stirred->len; i++) {
+        struct task_state *scheduler = &run->tasks[g_array_index(run->stirred, guint32, i)];
+        if (!scheduler->running)
+            launch_next(run, scheduler->ready);
+    }
+    for (guint i = 0; i < run->stirred->len; i++) {
+        struct pool_state *pool =
+            &run->pools[plan_task(run->plan, g_array_index(run->stirred, guint32, i))->pool];
+        while (pool->free_slots && launch_next(run, pool->ready))
+            pool->free_slots--;
+    }
+    g_array_set_size(run->stirred, 0);
+}
+
+static void begin_task(struct run *run, guint32 index)
+{
+    const struct task *task = plan_task(run->plan, index);
+    run->memory_bytes += task->memory_bytes;
+    run->result.peak_memory_bytes = MAX(run->result.peak_memory_bytes, run->memory_bytes);
+    if (task->kind == TASK_STEP) {
+        gint64 duration_ns = own_time_ns(run, index, task->end_ns - task->start_ns);
+        run->result.work_ns += duration_ns;
+        run->running_steps++;
+        run->result.most_jobs = MAX(run->result.most_jobs, run->running_steps);
+        moments_push(run->events, run->now_ns + duration_ns, EVENT_END, index);
+    } else {
+        moments_push(run->events, run->now_ns + own_time_ns(run, index, task->startup_ns),
+                     EVENT_OPEN, index);
+    }
+    for (guint32 at = task->links.first; at < task->links.first + task->links.count; at++) {
+        const struct link *link = plan_link(run->plan, at);
+        if (link->offset_ns != LINK_AT_END)
+            moments_push(run->events, run->now_ns + own_time_ns(run, index, link->offset_ns),
+                         EVENT_LINK, link->to);
+    }
+}
+
+/* Called for each child that it waits for, and once when it opens. */
+static void count_down(struct run *run, guint32 index)
+{
+    if (--run->tasks[index].unfinished == 0)
+        moments_push(run->events,
+                     run->now_ns + own_time_ns(run, index, plan_task(run->plan, index)->tail_ns),
+                     EVENT_END, index);
+}
+
+static void open_task(struct run *run, guint32 index)
+{
+    for (guint32 child = plan_task(run->plan, index)->first_child; child != NO_TASK;
+         child = plan_task(run->plan, child)->next_sibling)
+        meet(run, child);
+    count_down(run, index);
+}
+
+static void meet_links(struct run *run, const struct task *task, gboolean barriers)
+{
+    for (guint32 at = task->links.first; at < task->links.first + task->links.count; at++) {
+        const struct link *link = plan_link(run->plan, at);
+        if (link->offset_ns == LINK_AT_END && link_counts(run, link) &&
+            is_barrier(run, link) == barriers)
+            meet(run, link->to);
+    }
+}
+
+static void end_task(struct run *run, guint32 index)
+{
+    const struct task *task = plan_task(run->plan, index);
+    run->tasks[index].has_ended = TRUE;
+    if (index == TOP_TASK)
+        return;
+    run->memory_bytes -= task->memory_bytes;
+    run->running_steps -= task->kind == TASK_STEP;
+
+    const struct task *above = plan_task(run->plan, task->parent);
+    struct task_state *parent = &run->tasks[task->parent];
+    parent->running--;
+    if (above->kind == TASK_SCHEDULER) {
+        run->pools[above->pool].free_slots += parent->running > 0;
+        g_array_append_val(run->stirred, task->parent);
+    }
+    meet_links(run, task, FALSE);
+    for (; parent->unsettled != NO_TASK && run->tasks[parent->unsettled].has_ended;
+         parent->unsettled = plan_task(run->plan, parent->unsettled)->next_ended)
+        meet_links(run, plan_task(run->plan, parent->unsettled), TRUE);
+    if (!task->is_detached)
+        count_down(run, task->parent);
+}
+
+static void prepare(struct run *run)
+{
+    const struct plan *plan = run->plan;
+    for (guint32 index = run->options->urgent_task; index != TOP_TASK;
+         index = plan_task(plan, index)->parent)
+        run->tasks[index].is_urgent = TRUE;
+    for (guint32 index = 0; index < plan->tasks->len; index++) {
+        const struct task *task = plan_task(plan, index);
+        struct task_state *state = &run->tasks[index];
+        state->unmet = state->unfinished = 1;
+        state->unsettled = task->first_ended;
+        if (task->kind == TASK_SCHEDULER)
+            state->ready = moments_new();
+        if (index != TOP_TASK && !task->is_detached)
+            run->tasks[task->parent].unfinished++;
+    }
+    for (guint i = 0; i < plan->links->len; i++)
+        run->tasks[plan_link(plan, i)->to].unmet += link_counts(run, plan_link(plan, i));
+    for (guint32 index = 0; index < plan->pools->len; index++) {
+        guint32 jobs = run->options->jobs ? run->options->jobs : plan_pool(plan, index)->jobs;
+        run->pools[index] = (struct pool_state){jobs - 1, moments_new()};
+    }
+}
+
+static void run_clear(struct run *run)
+{
+    for (guint32 index = 0; index < run->plan->tasks->len; index++)
+        g_clear_pointer(&run->tasks[index].ready, g_array_unref);
+    for (guint32 index = 0; index < run->plan->pools->len; index++)
+        g_array_unref(run->pools[index].ready);
+    g_free(run->tasks);
+    g_free(run->pools);
+    g_array_unref(run->events);
+    g_array_unref(run->stirred);
+}
+
+/* Steps with threads of their own, and scripts that use &, are not held back by job slots. */
+static gint64 cpu_floor_ns(const struct run *run)
+{
+    double cpu_ns = 0;
+    for (guint32 index = 0; index < run->plan->tasks->len; index++)
+        cpu_ns += (double)plan_task(run->plan, index)->cpu_ns * scale_of(run, index);
+    return run->options->cores > 0 ? (gint64)MIN(cpu_ns / run->options->cores, 0x1p62) : 0;
+}
+
+struct replay replay_run(const Steps *steps, const struct replay_options *options)
+{
+    static void (*const handlers[])(struct run *, guint32) = {
+        [EVENT_END] = end_task,
+        [EVENT_LINK] = meet,
+        [EVENT_BEGIN] = begin_task,
+        [EVENT_OPEN] = open_task,
+    };
+    struct run run = {
+        .plan = steps->plan,
+        .options = options,
+        .tasks = g_new0(struct task_state, steps->plan->tasks->len),
+        .pools = g_new0(struct pool_state, steps->plan->pools->len + 1),
+        .events = moments_new(),
+        .stirred = g_array_new(FALSE, FALSE, sizeof(guint32)),
+    };
+    prepare(&run);
+    begin_task(&run, TOP_TASK);
+    while (run.events->len && !run.tasks[TOP_TASK].has_ended) {
+        struct moment event = moments_pop(run.events);
+        run.now_ns = event.time_ns;
+        handlers[event.kind](&run, event.id);
+        if (!run.events->len || moments_at(run.events, 0)->time_ns > run.now_ns)
+            fill_slots(&run);
+    }
+    run.result.wall_ns = MAX(run.now_ns, cpu_floor_ns(&run));
+    run_clear(&run);
+    return run.result;
+}
+
+struct prediction replay_predict(const Steps *steps, const struct replay_options *options)
+{
+    struct replay_options bounded = *options;
+    bounded.bound = REPLAY_LIKELY;
+    struct replay likely = replay_run(steps, &bounded);
+    struct prediction prediction = {likely.wall_ns, likely.wall_ns, likely.wall_ns,
+                                    likely.peak_memory_bytes};
+    gboolean is_unsure = FALSE;
+    for (guint i = 0; i < steps->plan->links->len && !is_unsure; i++)
+        is_unsure = plan_link(steps->plan, i)->kind >= LINK_WAIT;
+    /* Fewer constraints can, by a worse order, give a longer build: either may set either bound. */
+    for (bounded.bound = REPLAY_LOW; is_unsure && bounded.bound <= REPLAY_HIGH; bounded.bound++) {
+        struct replay other = replay_run(steps, &bounded);
+        prediction.low_ns = MIN(prediction.low_ns, other.wall_ns);
+        prediction.high_ns = MAX(prediction.high_ns, other.wall_ns);
+        prediction.peak_memory_bytes = MAX(prediction.peak_memory_bytes, other.peak_memory_bytes);
+    }
+    return prediction;
+}
+
+double *replay_new_scales(const Steps *steps)
+{
+    double *scales = g_new(double, steps->plan->tasks->len);
+    for (guint32 index = 0; index < steps->plan->tasks->len; index++)
+        scales[index] = 1;
+    return scales;
+}

@@ -1,0 +1,45 @@
+/* The stages of steps_find(), in the order in which they run. Private to this folder. */
+#pragma once
+#include "analysis/moments.h"
+#include "plan.h"
+
+/* Decides which rows are steps, scripts and schedulers, and makes their tasks. */
+void outline_find(Steps *steps);
+/* Gives each step its kind, its main output and its name. */
+void describe_steps(Steps *steps);
+/* Groups schedulers into pools and finds their number of job slots. */
+void slots_find(Steps *steps);
+/* Adds the edges and links that files show. */
+void file_edges_find(Steps *steps);
+/* Adds the links that cargo imposes without a file to show for them. */
+void cargo_link(Steps *steps);
+/* Adds the links of scripts and of make's recipes. */
+void order_link(Steps *steps);
+/* Finds the schedulers' own time, and adds links for the waits that nothing else explains. */
+void waits_find(Steps *steps);
+
+/* Whether a configure script or a build generator is setting up a build here. */
+gboolean outline_is_configure(const Trace *trace, const struct trace_process *process);
+
+/* Files that many steps share by chance: devices, caches and progress marks. */
+gboolean outputs_is_bookkeeping(const char *path);
+/* Whether its files must be guessed from its command line. */
+gboolean outputs_are_unseen(const Trace *trace, const struct trace_process *process);
+/* The absolute path that a command line says it writes, or NULL. The caller frees it. */
+char *outputs_guess(const Trace *trace, const struct trace_process *process);
+/* Sets the `output` of every step. */
+void outputs_find(Steps *steps);
+
+/* The number of jobs that a scheduler was told to run or runs by default; 0 if that is unknown.
+ * `inherits` says whether a nested one would take its slots from its parent instead. */
+guint32 jobs_declared(const Trace *trace, const struct trace_process *process, gboolean *inherits);
+
+/* Counts the slots in use as a sweep passes starts and ends. As under make's jobserver, a
+ * scheduler's first running child uses the scheduler's own slot. */
+struct slot_count {
+    guint32 *running; /* By task: its children. */
+    guint32 *extra;   /* By pool: the slots in use beyond the first. */
+};
+struct slot_count slots_start_count(const struct plan *plan);
+void slots_count(struct slot_count *count, const struct plan *plan, const struct moment *moment);
+void slots_end_count(struct slot_count *count);

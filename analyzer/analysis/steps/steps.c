@@ -1,0 +1,246 @@
+/* Runs the stages that turn a trace into steps, and puts their results in order. */
+#include "stages.h"
+
+#include "analysis/totals.h"
+
+const char *step_kind_name(enum step_kind kind)
+{
+    static const char *const names[STEP_KINDS] = {"configure", "compile", "link", "archive",
+                                                  "generate",  "test",    "other"};
+    return names[kind];
+}
+
+const char *edge_kind_name(enum edge_kind kind)
+{
+    static const char *const names[EDGE_KINDS] = {"file", "order", "wait"};
+    return names[kind];
+}
+
+const char *steps_relative_path(const Steps *steps, const char *path)
+{
+    if (!steps->folder || !g_str_has_prefix(path, steps->folder))
+        return path;
+    const char *rest = path + strlen(steps->folder);
+    return rest[0] == '/' && rest[1] ? rest + 1 : path;
+}
+
+void plan_add_link(struct plan *plan, struct link link)
+{
+    struct task *to = plan_task(plan, link.to);
+    gint64 time_ns = plan_link_time_ns(plan, &link);
+    if (link.from >= link.to || time_ns > to->start_ns)
+        return;
+    if (link.kind < LINK_WAIT)
+        to->ready_ns = MAX(to->ready_ns, time_ns);
+    /* A step mostly reads one writer's files in a row. */
+    if (plan->links->len) {
+        const struct link *last = plan_link(plan, plan->links->len - 1);
+        if (last->from == link.from && last->to == link.to && last->kind == link.kind &&
+            plan_link_time_ns(plan, last) >= time_ns)
+            return;
+    }
+    g_array_append_val(plan->links, link);
+}
+
+void plan_add_link_at_end(struct plan *plan, guint32 from, guint32 to, enum link_kind kind)
+{
+    plan_add_link(plan, (struct link){from, to, kind, LINK_AT_END});
+}
+
+gboolean plan_task_runs(const Steps *steps, const struct task *task, const char *plain_name)
+{
+    return task->row != TRACE_NO_ROW &&
+           tool_is(steps->trace, trace_process(steps->trace, task->row), plain_name);
+}
+
+static struct plan *plan_new(const Trace *trace)
+{
+    struct plan *plan = g_new(struct plan, 1);
+    *plan = (struct plan){
+        .tasks = g_array_new(FALSE, FALSE, sizeof(struct task)),
+        .links = g_array_new(FALSE, FALSE, sizeof(struct link)),
+        .pools = g_array_new(FALSE, FALSE, sizeof(struct pool)),
+        .sweep = moments_new(),
+        .main_pool = NO_POOL,
+        .tool_kinds = g_new(guint8, trace->processes->len),
+        .task_of_row = g_new(guint32, trace->processes->len),
+        .exit_ns = totals_exit_ns(trace),
+        .alone_ns = totals_alone_ns(trace),
+    };
+    for (guint32 row = 0; row < trace->processes->len; row++)
+        plan->tool_kinds[row] = tool_kind_of(trace, trace_process(trace, row));
+    return plan;
+}
+
+static void plan_free(struct plan *plan)
+{
+    g_array_unref(plan->tasks);
+    g_array_unref(plan->links);
+    g_array_unref(plan->pools);
+    g_array_unref(plan->sweep);
+    g_free(plan->tool_kinds);
+    g_free(plan->task_of_row);
+    g_free(plan->exit_ns);
+    g_free(plan->alone_ns);
+    g_free(plan);
+}
+
+static struct step *step_at(Steps *steps, guint32 index)
+{
+    return &g_array_index(steps->steps, struct step, index);
+}
+
+static void group_rows(Steps *steps)
+{
+    guint32 rows = steps->trace->processes->len, first = 0;
+    for (guint32 row = 0; row < rows; row++)
+        if (steps->step_of_row[row] != NO_STEP)
+            step_at(steps, steps->step_of_row[row])->rows.count++;
+    for (guint32 index = 0; index < steps_count(steps); index++) {
+        struct trace_range *range = &step_at(steps, index)->rows;
+        guint32 count = range->count;
+        *range = (struct trace_range){first, 0};
+        first += count;
+    }
+    for (guint32 row = 0; row < rows; row++) {
+        if (steps->step_of_row[row] == NO_STEP)
+            continue;
+        struct trace_range *range = &step_at(steps, steps->step_of_row[row])->rows;
+        steps->rows[range->first + range->count++] = row;
+    }
+}
+
+static void weigh_tasks(Steps *steps)
+{
+    struct plan *plan = steps->plan;
+    for (guint32 row = 0; row < steps->trace->processes->len; row++) {
+        const struct trace_process *process = trace_process(steps->trace, row);
+        struct task *task = plan_task(plan, plan->task_of_row[row]);
+        task->cpu_ns += trace_cpu_ns(process);
+        task->memory_bytes += MAX(process->max_rss_bytes, 0);
+        steps->has_files |= (process->flags & PROCESS_HAS_FILES) != 0;
+    }
+    for (guint32 index = 0; index < steps_count(steps); index++) {
+        const struct step *step = steps_at(steps, index);
+        struct task *task = plan_task(plan, step->task);
+        task->memory_bytes = step->memory_bytes;
+        task->core_wait_share = (double)step->core_wait_ns / (double)MAX(step_duration_ns(step), 1);
+    }
+}
+
+static int compare_links(gconstpointer left, gconstpointer right)
+{
+    const struct link *a = left, *b = right;
+    if (a->from != b->from)
+        return a->from < b->from ? -1 : 1;
+    if (a->to != b->to)
+        return a->to < b->to ? -1 : 1;
+    if (a->kind != b->kind)
+        return a->kind < b->kind ? -1 : 1;
+    /* The latest first, which makes LINK_AT_END the very first. */
+    return ((guint64)a->offset_ns < (guint64)b->offset_ns) -
+           ((guint64)a->offset_ns > (guint64)b->offset_ns);
+}
+
+static void finish_links(struct plan *plan)
+{
+    g_array_sort(plan->links, compare_links);
+    guint kept = 0;
+    for (guint i = 0; i < plan->links->len; i++) {
+        const struct link *link = plan_link(plan, i),
+                          *last = kept ? plan_link(plan, kept - 1) : NULL;
+        if (last && last->from == link->from && last->to == link->to && last->kind == link->kind)
+            continue;
+        struct trace_range *range = &plan_task(plan, link->from)->links;
+        if (!range->count++)
+            range->first = kept;
+        *plan_link(plan, kept++) = *link;
+    }
+    g_array_set_size(plan->links, kept);
+}
+
+/* A link between branches shows as an edge from the last step of one to the first of the other. */
+static void add_edges_of_links(Steps *steps)
+{
+    const struct plan *plan = steps->plan;
+    for (guint i = 0; i < plan->links->len; i++) {
+        const struct link *link = plan_link(plan, i);
+        struct step_edge edge = {
+            .from = plan_task(plan, link->from)->last_step,
+            .to = plan_task(plan, link->to)->first_step,
+            .kind = link->kind == LINK_WAIT ? EDGE_WAIT : EDGE_ORDER,
+        };
+        if (link->kind == LINK_POSSIBLE || link->offset_ns != LINK_AT_END || edge.from >= edge.to)
+            continue;
+        edge.time_ns = steps_at(steps, edge.from)->end_ns;
+        g_array_append_val(steps->edges, edge);
+    }
+}
+
+static int compare_edges(gconstpointer left, gconstpointer right)
+{
+    const struct step_edge *a = left, *b = right;
+    if (a->to != b->to)
+        return a->to < b->to ? -1 : 1;
+    if (a->from != b->from)
+        return a->from < b->from ? -1 : 1;
+    if (a->kind != b->kind)
+        return a->kind < b->kind ? -1 : 1;
+    return (a->time_ns < b->time_ns) - (a->time_ns > b->time_ns);
+}
+
+static void finish_edges(Steps *steps)
+{
+    g_array_sort(steps->edges, compare_edges);
+    guint kept = 0;
+    for (guint i = 0; i < steps->edges->len; i++) {
+        struct step_edge edge = *steps_edge(steps, i);
+        if (kept && steps_edge(steps, kept - 1)->from == edge.from &&
+            steps_edge(steps, kept - 1)->to == edge.to)
+            continue;
+        struct trace_range *range = &step_at(steps, edge.to)->edges;
+        if (!range->count++)
+            range->first = kept;
+        g_array_index(steps->edges, struct step_edge, kept++) = edge;
+    }
+    g_array_set_size(steps->edges, kept);
+}
+
+Steps *steps_find(const Trace *trace)
+{
+    Steps *steps = g_new(Steps, 1);
+    *steps = (Steps){
+        .trace = trace,
+        .folder = trace->processes->len ? trace_string(trace, trace_process(trace, 0)->cwd) : NULL,
+        .steps = g_array_new(FALSE, FALSE, sizeof(struct step)),
+        .edges = g_array_new(FALSE, FALSE, sizeof(struct step_edge)),
+        .rows = g_new(guint32, trace->processes->len),
+        .step_of_row = g_new(guint32, trace->processes->len),
+        .plan = plan_new(trace),
+        .text = g_string_chunk_new(1 << 12),
+    };
+    outline_find(steps);
+    group_rows(steps);
+    describe_steps(steps);
+    weigh_tasks(steps);
+    slots_find(steps);
+    file_edges_find(steps);
+    cargo_link(steps);
+    order_link(steps);
+    waits_find(steps);
+    finish_links(steps->plan);
+    add_edges_of_links(steps);
+    finish_edges(steps);
+    return steps;
+}
+
+void steps_free(Steps *steps)
+{
+    g_array_unref(steps->steps);
+    g_array_unref(steps->edges);
+    g_free(steps->rows);
+    g_free(steps->step_of_row);
+    plan_free(steps->plan);
+    g_string_chunk_free(steps->text);
+    g_free(steps);
+}
