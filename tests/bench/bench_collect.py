@@ -47,15 +47,16 @@ def measure(title, folder, rounds):
 
 def main():
     parser = options(__doc__, rounds=3)
-    parser.add_argument("--processes", type=int, nargs="*", default=[100_000], help="sizes of generated builds")
-    parser.add_argument("--storm", type=int, default=40_000, help="real spawns; more than pid_max wraps the pids")
+    parser.add_argument("--processes", type=int, nargs="*", default=[100_000], help="of generated builds")
+    parser.add_argument("--storm", type=int, default=40_000, help="real spawns, to wrap the pids")
     parser.add_argument("--sample", nargs="*", default=["none", "toolchain"], help="as TOOLPROF_SAMPLE")
     arguments = parser.parse_args()
-    libraries = subprocess.check_output(["pkg-config", "--cflags", "--libs", "glib-2.0", "libzstd"], text=True)
+    flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", "glib-2.0", "libzstd"], text=True)
     rows = []
     with scratch():
-        run("cc", "-O2", "-D_GNU_SOURCE", f"-I{ROOT / 'include'}", "-o", "logs", HERE / "logs.c", *libraries.split())
-        run("cc", "-O2", "-D_GNU_SOURCE", "-o", "workload", HERE / "workload.c")
+        for name in ("logs", "workload"):
+            run("cc", "-O2", "-D_GNU_SOURCE", f"-I{ROOT}/include", "-o", name, HERE / f"{name}.c",
+                *flags.split())
         if arguments.storm:
             run(*recording("storm", "none"), "./workload", os.devnull, "spawn", arguments.storm)
             rows.append(measure("real spawns of `/bin/true`", "storm", arguments.rounds))
@@ -66,7 +67,8 @@ def main():
                 os.mkdir("large")
                 run("./logs", "copy", sample, "large", processes // 100)
                 rows.append(measure(f"generated, sampling {sample}", "large", arguments.rounds))
-    table("Collecting", ["logs", "processes", "reading", "collecting", "times reading", "memory", "trace"], rows)
+    header = ["logs", "processes", "reading", "collecting", "times reading", "memory", "trace"]
+    table("Collecting", header, rows)
 
 
 if __name__ == "__main__":
