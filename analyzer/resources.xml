@@ -11,6 +11,8 @@
     <file>splits/4-clang.txt</file>
     <file>splits/5-rustc.txt</file>
     <file>splits/6-rest.txt</file>
+    <file>diff.js</file>
+    <file>diff.css</file>
     <file>report.js</file>
     <file>report.css</file>
     <file>wasm-times.js</file>

@@ -1,5 +1,7 @@
 #include "command.h"
 
+#include "output/chrome.h"
+#include "output/compile_commands.h"
 #include "output/processes.h"
 #include "output/profile/exports.h"
 #include "redact_option.h"
@@ -21,6 +23,8 @@ static const struct format {
     void (*write)(const Trace *trace, GString *out);
 } formats[] = {
     {"processes", processes_export},
+    {"chrome", chrome_export},
+    {"compile-commands", compile_commands_export},
     {"folded", folded_export},
     {"dot", dot_export},
 };
@@ -57,6 +61,8 @@ const struct command command_export = {
     .summary = "Write a trace in a form that other tools read",
     .details = "Formats:\n"
                "  processes         one JSON object a line for each program that ran\n"
+               "  chrome            a timeline for Perfetto, speedscope and chrome://tracing\n"
+               "  compile-commands  a compile_commands.json for editors and clang-tidy\n"
                "  folded            a stack and its microseconds of CPU a line, for flame graphs\n"
                "  dot               the call graph, as gprof2dot would write it\n"
                "\n"

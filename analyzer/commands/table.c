@@ -7,6 +7,7 @@ extern const struct command command_profile_eye;
 extern const struct command command_split;
 extern const struct command command_split_profile;
 extern const struct command command_collect;
+extern const struct command command_diff;
 extern const struct command command_emprofile;
 extern const struct command command_env;
 extern const struct command command_pgo;
@@ -22,6 +23,7 @@ const struct command *const commands[] = {
     &command_record,
     &command_summary,
     &command_report,
+    &command_diff,
     &command_split,
     &command_callgraph,
     &command_export,

@@ -1,6 +1,7 @@
 # Each pages/NAME.ts becomes NAME.js and NAME.css, which ../resources.xml embeds.
 viewer_pages = [
   'callgraph',
+  'diff',
   'profile',
   'report',
   'wasm-times',
@@ -14,6 +15,11 @@ viewer_sources = files(
   'callgraph/paint.ts',
   'callgraph/panel.ts',
   'callgraph/view.ts',
+  'diff/changes.ts',
+  'diff/delta.ts',
+  'diff/diff.css',
+  'diff/model.ts',
+  'diff/overview.ts',
   'profile/amounts.ts',
   'profile/build-stacks.ts',
   'profile/explorer.ts',

@@ -1,5 +1,7 @@
 browser_tests = [
+  'chrome',
   'compiler',
+  'diff',
   'profile',
   'format',
   'wasm-times',

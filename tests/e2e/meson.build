@@ -1,5 +1,7 @@
 e2e_tests = [
+  'diff',
   'emprofile',
+  'exports',
   'pgo',
   'redact',
   'sampler',

@@ -1,9 +1,14 @@
 /* Whatever loads as a trace must get through every analysis and output. */
 #include "fuzz.h"
 
+#include "output/chrome.h"
+#include "output/compile_commands.h"
+#include "output/diff.h"
 #include "output/processes.h"
+#include "output/profile/exports.h"
 #include "output/report.h"
 #include "output/summary.h"
+#include "toolprof/redact.h"
 
 #include <zstd.h>
 
@@ -12,7 +17,7 @@
 #define LARGEST_BODY (64 << 20)
 
 static void (*const exports[])(const Trace *, GString *) = {
-    processes_export,
+    processes_export, chrome_export, compile_commands_export, folded_export, dot_export,
 };
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
@@ -26,6 +31,19 @@ static gboolean claims_large_body(const uint8_t *data, size_t size)
         return FALSE;
     guint64 claimed = ZSTD_getFrameContentSize(data + HEADER_SIZE, size - HEADER_SIZE);
     return claimed > LARGEST_BODY && claimed < ZSTD_CONTENTSIZE_ERROR;
+}
+
+static void compare_with_redacted(const Trace *trace, GBytes *bytes)
+{
+    g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
+    g_ptr_array_add(patterns, redact_compile("proj.|-c \\S+|b\\.o", NULL));
+    g_autoptr(Trace) redacted = trace_decode(bytes, NULL);
+    redact_trace(redacted, patterns);
+
+    const char *const names[SIDES] = {"plain", "redacted"};
+    g_autoptr(Diff) diff = diff_find(trace, redacted);
+    diff_print(diff, names, stdout);
+    cJSON_Delete(diff_json(diff, names));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -47,5 +65,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         g_autoptr(GString) out = g_string_new(NULL);
         exports[i](trace, out);
     }
+    compare_with_redacted(trace, bytes);
     return 0;
 }

@@ -1,5 +1,6 @@
 unit_tests = [
   'costs',
+  'diff',
   'lzfse',
   'profile',
   'redact',

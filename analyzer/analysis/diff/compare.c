@@ -1,0 +1,177 @@
+#include "compare.h"
+
+#define WORDS_IN_DETAIL 3
+
+/* Adds to only[side] the texts of all[side] that the other side lacks, each once. */
+static void subtract(Neutral *neutral, GPtrArray *all[SIDES], GPtrArray *only[SIDES])
+{
+    for (int side = 0; side < SIDES; side++) {
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        for (guint i = 0; i < all[!side]->len; i++)
+            g_hash_table_add(seen, (gpointer)neutral_text(neutral, all[!side]->pdata[i]));
+        for (guint i = 0; i < all[side]->len; i++)
+            if (g_hash_table_add(seen, (gpointer)neutral_text(neutral, all[side]->pdata[i])))
+                g_ptr_array_add(only[side], all[side]->pdata[i]);
+    }
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    const struct trace_access *a = *(const void *const *)left, *b = *(const void *const *)right;
+    return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+}
+
+static gboolean is_kernel_file(const char *path)
+{
+    return g_str_has_prefix(path, "/proc/") || g_str_has_prefix(path, "/sys/") ||
+           g_str_has_prefix(path, "/dev/");
+}
+
+/* In order of reading, so that a new header comes ahead of the hundred that it includes. */
+static GPtrArray *list_inputs(const Steps *steps, const struct step *step)
+{
+    const Trace *trace = steps->trace;
+    g_autoptr(GPtrArray) reads = g_ptr_array_new();
+    g_autoptr(GHashTable) own = g_hash_table_new(NULL, NULL);
+    for (guint32 nth = 0; nth < step->rows.count; nth++) {
+        struct trace_range range = trace_process(trace, steps_row(steps, step, nth))->accesses;
+        for (guint32 i = 0; i < range.count; i++) {
+            const struct trace_access *access = trace_access(trace, range.first + i);
+            if (access->kind == ACCESS_READ)
+                g_ptr_array_add(reads, (gpointer)access);
+            else
+                g_hash_table_add(own, GUINT_TO_POINTER(access->file));
+        }
+    }
+    g_ptr_array_sort(reads, compare_times);
+
+    GPtrArray *paths = g_ptr_array_new();
+    for (guint i = 0; i < reads->len; i++) {
+        guint32 file = ((const struct trace_access *)reads->pdata[i])->file;
+        const char *path = trace_file_path(trace, file);
+        if (!g_hash_table_contains(own, GUINT_TO_POINTER(file)) && !is_kernel_file(path))
+            g_ptr_array_add(paths, (gpointer)path);
+    }
+    return paths;
+}
+
+static const char *tool_name(const Steps *steps, const struct step *step)
+{
+    return trace_string(steps->trace, trace_process(steps->trace, step->tool_row)->name);
+}
+
+/* The outermost commands of a step that run one of `tools`, less the name of its output. A step's
+ * own tool is not enough: of two that take about as long, either may have been picked. */
+static GPtrArray *list_words(const Steps *steps, const struct step *step, const char *const *tools)
+{
+    const Trace *trace = steps->trace;
+    GPtrArray *words = g_ptr_array_new();
+    g_autoptr(GHashTable) in_tool = g_hash_table_new(NULL, NULL);
+    for (guint32 nth = 0; nth < step->rows.count; nth++) {
+        guint32 row = steps_row(steps, step, nth);
+        const struct trace_process *process = trace_process(trace, row);
+        const char *name = trace_string(trace, process->name);
+        gboolean is_inner = g_hash_table_contains(in_tool, GUINT_TO_POINTER(process->parent));
+        if (!is_inner && !g_strv_contains(tools, name))
+            continue;
+        g_hash_table_add(in_tool, GUINT_TO_POINTER(row));
+        for (guint32 i = 0; !is_inner && i < MAX(process->arguments.count, 1); i++) {
+            const char *word = i ? trace_argument(trace, process, i) : name;
+            if (!i || !step->output || !g_str_equal(basename(word), basename(step->output)))
+                g_ptr_array_add(words, (gpointer)word);
+        }
+    }
+    return words;
+}
+
+static gboolean looks_like_file(const char *word)
+{
+    const char *dot = strrchr(basename(word), '.');
+    return dot && g_ascii_isalpha(dot[1]) && !strpbrk(word, "= \n");
+}
+
+/* One more object on a link's command line is a new input, not a new flag. With no file events,
+ * that is the only sign of it. */
+static void set_files_apart(GPtrArray *flags, GPtrArray *inputs, gboolean has_files)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < inputs->len; i++)
+        g_hash_table_add(names, basename(inputs->pdata[i]));
+    guint kept = 0;
+    for (guint i = 0; i < flags->len; i++) {
+        char *word = flags->pdata[i];
+        gboolean is_file =
+            has_files ? g_hash_table_contains(names, basename(word)) : looks_like_file(word);
+        if (word[0] == '-' || !is_file)
+            flags->pdata[kept++] = word;
+        else if (!has_files)
+            g_ptr_array_add(inputs, word);
+    }
+    g_ptr_array_set_size(flags, (int)kept);
+}
+
+static void find_differences(const struct diff_build builds[SIDES], Neutral *neutral,
+                             struct diff_change *change)
+{
+    const Steps *before = builds[BEFORE].steps, *after = builds[AFTER].steps;
+    const char *const tools[] = {tool_name(before, change->steps[BEFORE]),
+                                 tool_name(after, change->steps[AFTER]), NULL};
+    g_autoptr(GPtrArray) old_words = list_words(before, change->steps[BEFORE], tools);
+    g_autoptr(GPtrArray) new_words = list_words(after, change->steps[AFTER], tools);
+    subtract(neutral, (GPtrArray *[]){old_words, new_words}, change->flags);
+
+    gboolean has_files = before->has_files && after->has_files;
+    if (has_files) {
+        g_autoptr(GPtrArray) old_inputs = list_inputs(before, change->steps[BEFORE]);
+        g_autoptr(GPtrArray) new_inputs = list_inputs(after, change->steps[AFTER]);
+        subtract(neutral, (GPtrArray *[]){old_inputs, new_inputs}, change->inputs);
+    }
+    for (int side = 0; side < SIDES; side++)
+        set_files_apart(change->flags[side], change->inputs[side], has_files);
+}
+
+static char *first_few(const GPtrArray *texts, gboolean are_paths)
+{
+    GString *out = g_string_new(NULL);
+    guint shown = MIN(texts->len, are_paths ? 1 : WORDS_IN_DETAIL);
+    for (guint i = 0; i < shown; i++) {
+        const char *text = texts->pdata[i];
+        g_string_append_printf(out, "%s%s", i ? " " : "", are_paths ? basename(text) : text);
+    }
+    if (texts->len > shown)
+        g_string_append_printf(out, " and %u more", texts->len - shown);
+    return g_string_free(out, FALSE);
+}
+
+static char *describe(GPtrArray *const only[SIDES], gboolean are_paths)
+{
+    g_autofree char *lost = first_few(only[BEFORE], are_paths);
+    g_autofree char *gained = first_few(only[AFTER], are_paths);
+    if (only[BEFORE]->len && only[AFTER]->len)
+        return g_strconcat(lost, " → ", gained, NULL);
+    if (only[BEFORE]->len)
+        return g_strconcat("without ", lost, NULL);
+    return g_strconcat(only[AFTER]->len ? "with " : "", gained, NULL);
+}
+
+void compare_steps(const struct diff_build builds[SIDES], Neutral *neutral,
+                   struct diff_change *change)
+{
+    for (int side = 0; side < SIDES; side++) {
+        change->flags[side] = g_ptr_array_new();
+        change->inputs[side] = g_ptr_array_new();
+    }
+    if (change->steps[BEFORE] && change->steps[AFTER])
+        find_differences(builds, neutral, change);
+    gboolean has_flags = change->flags[BEFORE]->len || change->flags[AFTER]->len;
+    change->detail = describe(has_flags ? change->flags : change->inputs, !has_flags);
+}
+
+void compare_clear(struct diff_change *change)
+{
+    for (int side = 0; side < SIDES; side++) {
+        g_ptr_array_unref(change->flags[side]);
+        g_ptr_array_unref(change->inputs[side]);
+    }
+    g_free(change->detail);
+}

@@ -1,0 +1,105 @@
+/* The page draws the same JSON that --json prints, with long lists cut. */
+#include "diff.h"
+
+#include "page.h"
+
+#define PAGE_MOST_CHANGES 10000
+#define PAGE_MOST_TEXTS 20
+
+static const char *const side_keys[SIDES] = {"before", "after"};
+
+/* Unlike json_add_seconds(), for an amount that may be negative. */
+static void add_delta(cJSON *object, const char *key, gint64 delta_ns)
+{
+    cJSON_AddNumberToObject(object, key, (double)delta_ns / NS_PER_S);
+}
+
+static void add_texts(cJSON *object, const char *key, const GPtrArray *texts, guint most)
+{
+    cJSON *array = cJSON_AddArrayToObject(object, key);
+    for (guint i = 0; i < MIN(texts->len, most); i++)
+        cJSON_AddItemToArray(array, json_text(texts->pdata[i]));
+    if (texts->len > most) {
+        g_autofree char *rest = g_strdup_printf("… and %u more", texts->len - most);
+        cJSON_AddItemToArray(array, json_text(rest));
+    }
+}
+
+static cJSON *build_json(const struct diff_build *build, const char *name)
+{
+    cJSON *json = cJSON_CreateObject();
+    json_add_text(json, "trace", name);
+    json_add_text(json, "command", build->totals.command);
+    json_add_seconds(json, "wall_s", build->totals.wall_ns);
+    json_add_seconds(json, "cpu_s", build->totals.cpu_ns);
+    json_add_seconds(json, "core_wait_s", build->core_wait_ns);
+    json_add_amount(json, "steps", steps_count(build->steps));
+    return json;
+}
+
+static cJSON *step_json(const struct step *step)
+{
+    if (!step)
+        return cJSON_CreateNull();
+    cJSON *json = cJSON_CreateObject();
+    json_add_seconds(json, "duration_s", step_duration_ns(step));
+    json_add_seconds(json, "cpu_s", step->cpu_ns);
+    json_add_seconds(json, "waiting_s", diff_waiting_ns(step));
+    return json;
+}
+
+static void add_change(cJSON *array, const struct diff_change *change, guint most_texts)
+{
+    cJSON *json = json_append_object(array);
+    json_add_text(json, "name", change->name);
+    json_add_text(json, "cause", diff_cause_name(change->cause));
+    add_delta(json, "delta_s", change->delta_ns);
+    json_add_text(json, "detail", change->detail);
+    for (int side = 0; side < SIDES; side++)
+        cJSON_AddItemToObject(json, side_keys[side], step_json(change->steps[side]));
+    add_texts(json, "flags_removed", change->flags[BEFORE], most_texts);
+    add_texts(json, "flags_added", change->flags[AFTER], most_texts);
+    add_texts(json, "inputs_removed", change->inputs[BEFORE], most_texts);
+    add_texts(json, "inputs_added", change->inputs[AFTER], most_texts);
+}
+
+static void add_reason(cJSON *array, const struct diff_reason *reason)
+{
+    cJSON *json = json_append_object(array);
+    json_add_text(json, "cause", diff_cause_name(reason->cause));
+    json_add_text(json, "detail", reason->detail);
+    json_add_amount(json, "steps", reason->count);
+    add_delta(json, "delta_s", reason->delta_ns);
+}
+
+static cJSON *limited_json(const Diff *diff, const char *const names[SIDES], guint most_changes,
+                           guint most_texts)
+{
+    cJSON *json = cJSON_CreateObject();
+    for (int side = 0; side < SIDES; side++)
+        cJSON_AddItemToObject(json, side_keys[side], build_json(&diff->builds[side], names[side]));
+    cJSON *reasons = cJSON_AddArrayToObject(json, "reasons");
+    for (guint i = 0; i < MIN(diff->reasons->len, most_changes); i++)
+        add_reason(reasons, &g_array_index(diff->reasons, struct diff_reason, i));
+    cJSON *changes = cJSON_AddArrayToObject(json, "changes");
+    for (guint i = 0; i < MIN(diff->changes->len, most_changes); i++)
+        add_change(changes, &g_array_index(diff->changes, struct diff_change, i), most_texts);
+    json_add_amount(json, "changed_steps", diff->changes->len);
+    json_add_amount(json, "unchanged_steps", diff->unchanged);
+    add_delta(json, "rest_cpu_delta_s", diff->rest_cpu_ns);
+    add_texts(json, "notes", diff->notes, G_MAXUINT);
+    return json;
+}
+
+cJSON *diff_json(const Diff *diff, const char *const names[SIDES])
+{
+    return limited_json(diff, names, G_MAXUINT, G_MAXUINT);
+}
+
+gboolean diff_write_page(const Diff *diff, const char *const names[SIDES], const char *path,
+                         GError **error)
+{
+    g_autoptr(cJSON) data = limited_json(diff, names, PAGE_MOST_CHANGES, PAGE_MOST_TEXTS);
+    g_autofree char *title = g_strdup_printf("%s → %s", names[BEFORE], names[AFTER]);
+    return page_write(&(struct page){.bundle = "diff", .title = title, .data = data}, path, error);
+}

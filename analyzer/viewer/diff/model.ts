@@ -1,0 +1,62 @@
+// What output/diff_json.c writes.
+
+export type Cause = "added" | "removed" | "flags" | "inputs" | "cpu" | "waiting";
+
+export interface Build {
+  trace: string;
+  command: string;
+  wall_s: number;
+  cpu_s: number;
+  core_wait_s: number;
+  steps: number;
+}
+
+export interface StepTimes {
+  duration_s: number;
+  cpu_s: number;
+  waiting_s: number;
+}
+
+export interface Reason {
+  cause: Cause;
+  detail: string;
+  steps: number;
+  delta_s: number;
+}
+
+export interface Change {
+  name: string;
+  cause: Cause;
+  detail: string;
+  delta_s: number;
+  before: StepTimes | null;
+  after: StepTimes | null;
+  flags_removed: string[];
+  flags_added: string[];
+  inputs_removed: string[];
+  inputs_added: string[];
+}
+
+export interface Diff {
+  before: Build;
+  after: Build;
+  reasons: Reason[];
+  changes: Change[];
+  changed_steps: number;
+  unchanged_steps: number;
+  rest_cpu_delta_s: number;
+  notes: string[];
+}
+
+/** The same words for a reason and for each of its changes. */
+export function explain({ cause, detail, delta_s }: Reason | Change): string {
+  const grew = delta_s >= 0;
+  return {
+    added: "Added",
+    removed: "Removed",
+    flags: `Flags: ${detail}`,
+    inputs: `Inputs: ${detail}`,
+    cpu: grew ? "Used more CPU" : "Used less CPU",
+    waiting: grew ? "Only waited longer" : "Waited less",
+  }[cause];
+}

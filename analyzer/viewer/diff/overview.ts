@@ -1,0 +1,59 @@
+// The top of the page: the two builds, their totals and the reasons for the difference.
+
+import { card, element } from "../shared/dom";
+import { formatCount, formatCountOf, formatDuration } from "../shared/format";
+import { Table } from "../shared/table";
+import { deltaColumns, formatDelta } from "./delta";
+import { type Diff, type Reason, explain } from "./model";
+
+export function heading({ before, after }: Diff): HTMLElement {
+  const commands = [...new Set([before.command, after.command])].join(" → ");
+  const title = element("h1", {}, `${before.trace} → ${after.trace}`);
+  return element("header", {}, title, element("code", { class: "muted" }, commands));
+}
+
+function figure(label: string, change: string, from: string, to: string): HTMLElement {
+  return element(
+    "div",
+    { class: "card figure" },
+    element("span", { class: "muted" }, label),
+    element("strong", {}, change),
+    element("span", {}, `${from} → ${to}`),
+  );
+}
+
+function timeFigure(label: string, before: number, after: number): HTMLElement {
+  const percent = ((100 * Math.abs(after - before)) / before).toFixed(1);
+  const change = formatDelta(after - before) + (before > 0 ? ` (${percent}%)` : "");
+  return figure(label, change, formatDuration(before), formatDuration(after));
+}
+
+export function figures({ before, after, changed_steps }: Diff): HTMLElement {
+  const changed = `${formatCount(changed_steps)} changed`;
+  return element(
+    "div",
+    { class: "figures" },
+    timeFigure("CPU time", before.cpu_s, after.cpu_s),
+    timeFigure("Wall time", before.wall_s, after.wall_s),
+    Math.max(before.core_wait_s, after.core_wait_s) > after.cpu_s / 10 &&
+      timeFigure("Waiting for a core", before.core_wait_s, after.core_wait_s),
+    figure("Steps", changed, formatCount(before.steps), formatCount(after.steps)),
+  );
+}
+
+export function reasonsCard(diff: Diff, onPick: (text: string) => void): HTMLElement {
+  const table = new Table<Reason>(
+    [
+      ...deltaColumns(diff.reasons),
+      { title: "Reason", kind: "name", value: explain },
+      { title: "Steps", kind: "number", value: ({ steps }) => steps },
+    ],
+    diff.reasons,
+    { pageRows: 6, onPick: (reason) => onPick(explain(reason)) },
+  );
+  const rest =
+    `${formatDelta(diff.rest_cpu_delta_s)} of CPU time is in ` +
+    `${formatCountOf(diff.unchanged_steps, "step")} within noise, and the build tools themselves.`;
+  const footer = element("p", { class: "table-footer" }, rest);
+  return card("Why", "Pick a reason to see its steps", table.element, footer);
+}

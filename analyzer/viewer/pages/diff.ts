@@ -1,0 +1,22 @@
+import "../shared/base.css";
+import "../diff/diff.css";
+import { changesCard } from "../diff/changes";
+import type { Diff } from "../diff/model";
+import { figures, heading, reasonsCard } from "../diff/overview";
+import { element } from "../shared/dom";
+import { pageData } from "../shared/page-data";
+
+const main = element("main", { "aria-busy": "true" });
+document.body.append(main);
+
+void pageData<Diff>().then((diff) => {
+  main.append(heading(diff), figures(diff));
+  for (const note of diff.notes) main.append(element("p", { class: "notice" }, `${note}.`));
+  if (diff.changes.length) {
+    const changes = changesCard(diff);
+    main.append(reasonsCard(diff, changes.showOnly), changes.element);
+  } else {
+    main.append(element("p", { class: "card" }, "No step changed beyond noise."));
+  }
+  main.removeAttribute("aria-busy");
+});

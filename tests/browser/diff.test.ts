@@ -1,0 +1,28 @@
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { browserTest } from "./harness";
+import { scratchFolder, toolprof } from "./tools";
+
+const MARKUP = "-DX=</script><b>";
+
+function diffPage(before: string, after: string): string {
+  const folder = scratchFolder();
+  for (const name of ["a", "b"]) writeFileSync(join(folder, `${name}.c`), `int ${name};\n`);
+  writeFileSync(join(folder, "Makefile"), "");
+  for (const [trace, words] of Object.entries({ before, after }))
+    toolprof(folder, "-q", "--no-html", "-o", trace, "--", "make", "-B", ...words.split(" "));
+  toolprof(folder, "diff", "before", "after", "-o", "diff.html");
+  return join(folder, "diff.html");
+}
+
+browserTest("a reason leads to its steps, and a step to its flags", async (open) => {
+  const page = await open(diffPage("a.o CFLAGS=-O1", `a.o b.o CFLAGS='${MARKUP}'`));
+  const steps = page.getByRole("region", { name: "Changed steps" }).locator("tbody td.name");
+  await steps.first().waitFor();
+  assert.deepEqual((await steps.allTextContents()).sort(), ["a.o", "b.o"]);
+
+  await page.getByText(`Flags: -O1 → ${MARKUP}`).click();
+  assert.deepEqual(await steps.allTextContents(), ["a.o"]);
+  assert.deepEqual(await page.locator("aside pre").allTextContents(), ["-O1", MARKUP]);
+});
