@@ -1,4 +1,5 @@
 unit_tests = [
+  'log_records',
   'costs',
   'diff',
   'lzfse',
