@@ -54,20 +54,23 @@ test("a scope counts recursion once", () => {
     scope.weightWith(({ name }) => name !== "c"),
     12,
   );
-  assert.deepEqual(
-    [0, 1, 3].map((node) => scope.mainSegment(node)),
-    [undefined, 0, 1],
-  );
 });
 
 test("bars are as wide as their share of the focus, the widest first", () => {
   const stacks = smallStacks();
   const levels = (focus: number) =>
-    layoutFlame(new Scope(stacks, stacks.samples), focus, 120).map((level) =>
+    layoutFlame(new Scope(stacks, stacks.samples), focus, 120, false).map((level) =>
       level.map(({ node, leftPx, widthPx }) => `${node}@${leftPx}+${widthPx}`).join(" "),
     );
   assert.deepEqual(levels(NO_ROW), ["-1@0+120", "0@0+120", "3@0+60 1@60+50", "2@60+30"]);
   assert.deepEqual(levels(1), ["-1@0+120", "0@0+120", "1@0+120", "2@0+72"]);
+});
+
+test("a chain that passes its weight on folds into its last function", () => {
+  const stacks = smallStacks();
+  const [, level] = layoutFlame(new Scope(stacks, [stacks.samples[2]]), NO_ROW, 120, true);
+  assert.deepEqual(level, [{ node: 2, folded: [0, 1], leftPx: 0, widthPx: 120 }]);
+  assert.equal(layoutFlame(new Scope(stacks, stacks.samples), NO_ROW, 120, true).length, 4);
 });
 
 test("the lens magnifies its middle and leaves what is far away", () => {
@@ -121,7 +124,10 @@ browserTest("the lists of a call graph lead to its nodes", async (open) => {
   ]);
   const canvas = page.locator("canvas");
   const middlePx = ((await canvas.boundingBox())?.height ?? 0) / 2;
-  assert.equal(await pointAt(page, canvas, 0.5, middlePx), "layer Total 13.04% Self 13.04% Calls 7");
+  assert.equal(
+    await pointAt(page, canvas, 0.5, middlePx),
+    "layer Total 13.04% Self 13.04% Calls 7",
+  );
 
   await page.getByRole("searchbox").fill("cak");
   await page.keyboard.press("Enter");

@@ -89,6 +89,23 @@ FunctionTotals *functions_total(const Profile *profile)
     return totals;
 }
 
+static int compare_self(gconstpointer a, gconstpointer b, gpointer totals)
+{
+    gint64 left = function_total(totals, *(const guint *)a)->self;
+    gint64 right = function_total(totals, *(const guint *)b)->self;
+    return (left < right) - (left > right);
+}
+
+GArray *functions_by_self(const FunctionTotals *totals)
+{
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint row = 0; row < totals->functions->len; row++)
+        if (function_total(totals, row)->self)
+            g_array_append_val(rows, row);
+    g_array_sort_with_data(rows, compare_self, (gpointer)totals);
+    return rows;
+}
+
 void functions_free(FunctionTotals *totals)
 {
     g_array_unref(totals->functions);

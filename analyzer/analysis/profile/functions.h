@@ -23,6 +23,9 @@ FunctionTotals *functions_total(const Profile *profile);
 void functions_free(FunctionTotals *totals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FunctionTotals, functions_free)
 
+/* The rows (guint) of the functions that have weight of their own, the most first. */
+GArray *functions_by_self(const FunctionTotals *totals);
+
 static inline const struct function_total *function_total(const FunctionTotals *totals, guint row)
 {
     return &g_array_index(totals->functions, struct function_total, row);

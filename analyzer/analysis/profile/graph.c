@@ -49,23 +49,34 @@ CallGraph *graph_of_profile(const Profile *profile, struct thresholds thresholds
     return graph;
 }
 
-/* The rows of `totals` that an outline shows. */
+static int compare_rows(gconstpointer a, gconstpointer b)
+{
+    return (*(const guint *)a > *(const guint *)b) - (*(const guint *)a < *(const guint *)b);
+}
+
+/* The rows of `totals` that an outline shows. A sixth of them have the most time of their own. */
 static GArray *choose_landmarks(const Profile *profile, const FunctionTotals *totals, guint most)
 {
-    g_autofree gint64 *largest_call = g_new0(gint64, totals->functions->len + 1);
+    guint count = totals->functions->len;
+    g_autofree gint64 *largest_call = g_new0(gint64, count + 1);
     for (guint i = 0; i < totals->calls->len; i++) {
         const struct call_total *call = call_total(totals, i);
         largest_call[call->caller] = MAX(largest_call[call->caller], call->total);
     }
-    GArray *rows = g_array_new(FALSE, FALSE, sizeof(guint));
-    for (guint row = 0; row < totals->functions->len && rows->len < most; row++) {
+    GArray *rows = functions_by_self(totals);
+    g_array_set_size(rows, MIN(rows->len, most / 6));
+    g_autofree gboolean *chosen = g_new0(gboolean, count + 1);
+    for (guint i = 0; i < rows->len; i++)
+        chosen[g_array_index(rows, guint, i)] = TRUE;
+
+    for (guint row = 0; row < count && rows->len < most; row++) {
         const struct function_total *function = function_total(totals, row);
         enum profile_frame_kind kind = profile_frame(profile, function->frame)->kind;
-        gboolean works = function->self * 2 > function->total;
         gboolean divides = (double)largest_call[row] < PASSED_ON * (double)function->total;
-        if (kind == FRAME_PROGRAM || works || (kind == FRAME_FUNCTION && divides))
+        if (!chosen[row] && (kind == FRAME_PROGRAM || (kind == FRAME_FUNCTION && divides)))
             g_array_append_val(rows, row);
     }
+    g_array_sort(rows, compare_rows);
     return rows;
 }
 

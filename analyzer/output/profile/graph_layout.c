@@ -13,21 +13,27 @@
 #define PADDING_POINTS 12.0
 #define MOST_LETTERS 32
 
-static void add_line(cJSON *lines, const char *text)
+/* A name that is too long loses its outer scopes first, and then its end. */
+static cJSON *name_line(const struct graph_node *node)
 {
-    g_autofree char *valid = g_strdelimit(g_utf8_make_valid(text, -1), "\n\t", ' ');
-    glong length = g_utf8_strlen(valid, -1);
-    g_autofree char *start = g_utf8_substring(valid, 0, MIN(length, MOST_LETTERS / 3));
-    g_autofree char *cut = g_strconcat(
-        start, "…", g_utf8_offset_to_pointer(valid, MAX(length - MOST_LETTERS * 2 / 3, 0)), NULL);
-    cJSON_AddItemToArray(lines, cJSON_CreateString(length > MOST_LETTERS ? cut : valid));
+    g_autofree char *name = node->is_program ? g_strdup(node->label) : name_short(node->label);
+    g_autofree char *valid = g_strdelimit(g_utf8_make_valid(name, -1), "\n\t", ' ');
+    const char *text = valid;
+    for (gsize scope = strcspn(text, ":<(");
+         g_str_has_prefix(text + scope, "::") && g_utf8_strlen(text, -1) > MOST_LETTERS;
+         scope = strcspn(text, ":<("))
+        text += scope + 2;
+    if (g_utf8_strlen(text, -1) <= MOST_LETTERS)
+        return json_text(text);
+    g_autofree char *start = g_utf8_substring(text, 0, MOST_LETTERS - 1);
+    g_autofree char *cut = g_strconcat(start, "…", NULL);
+    return json_text(cut);
 }
 
 static cJSON *box_lines(const struct graph_node *node)
 {
     cJSON *lines = cJSON_CreateArray();
-    g_autofree char *name = node->is_program ? g_strdup(node->label) : name_short(node->label);
-    add_line(lines, name);
+    cJSON_AddItemToArray(lines, name_line(node));
 
     g_autoptr(GString) figures = g_string_new(NULL);
     if (node->total_percent >= 0)

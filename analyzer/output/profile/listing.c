@@ -49,21 +49,9 @@ static void append_left_out(const struct listing *listing, guint count)
                                units_count(count - listing->most_functions).text);
 }
 
-static int compare_self(gconstpointer a, gconstpointer b, gpointer totals)
-{
-    gint64 left = function_total(totals, *(const guint *)a)->self;
-    gint64 right = function_total(totals, *(const guint *)b)->self;
-    return (left < right) - (left > right);
-}
-
 static void append_flat(const struct listing *listing)
 {
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(guint));
-    for (guint row = 0; row < listing->totals->functions->len; row++)
-        if (function_total(listing->totals, row)->self)
-            g_array_append_val(rows, row);
-    g_array_sort_with_data(rows, compare_self, listing->totals);
-
+    g_autoptr(GArray) rows = functions_by_self(listing->totals);
     g_string_append_printf(listing->markup,
                            "<h3 id=\"%sflat\">Flat profile</h3>\n<table class=\"listing flat\">\n"
                            "<tr><th colspan=\"2\">Self</th><th class=\"name\">Function</th></tr>\n",

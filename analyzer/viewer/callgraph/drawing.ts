@@ -6,6 +6,7 @@ import { Camera, type Point } from "./camera";
 import type { GraphNode } from "./graph";
 import { type PaintedNode, type Scene, paintGraph } from "./paint";
 
+const READABLE_SCALE = 0.7;
 const KEY_STEP_PX = 80;
 const KEY_ZOOM = 1.3;
 /** A press that moves less than this is a click. */
@@ -14,6 +15,8 @@ const DRAG_PX = 4;
 export interface DrawingOptions {
   width: number;
   height: number;
+  /** If it is too large to read whole, it opens with this place at the top. */
+  start?: Point;
   describe(node: GraphNode): Node[];
   onPick(node: GraphNode | undefined): void;
 }
@@ -26,6 +29,7 @@ export class Drawing {
   private painted: PaintedNode[] = [];
   private pointed?: GraphNode;
   private isFitted = true;
+  private isFresh = true;
   private drag?: { lastPx: Point; distancePx: number };
 
   constructor(
@@ -86,6 +90,13 @@ export class Drawing {
   private paint(pen: CanvasRenderingContext2D, widthPx: number, heightPx: number): void {
     Object.assign(this.camera, { widthPx, heightPx });
     if (this.isFitted) this.camera.fit(this.options.width, this.options.height);
+    const { start } = this.options;
+    if (this.isFresh && this.isFitted && start && this.camera.scale < READABLE_SCALE) {
+      this.camera.scale = READABLE_SCALE;
+      this.camera.centre = { x: start.x, y: start.y + (0.46 * heightPx) / READABLE_SCALE };
+      this.isFitted = false;
+    }
+    this.isFresh = false;
     const focus = this.pointed ?? this.scene.focus;
     this.painted = paintGraph(pen, this.camera, { ...this.scene, focus });
   }

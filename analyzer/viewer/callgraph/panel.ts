@@ -63,9 +63,10 @@ export class GraphPanel {
     this.shown = this.whole = readGraph(data);
     if (data.layout && data.nodes.length) {
       const { width, height } = data.layout;
+      const start = data.isOutline ? this.whole.nodes[0].box : undefined;
       const onPick = (node?: GraphNode) => this.pick(node);
-      this.drawing = new Drawing({ graph: this.whole }, { width, height, describe, onPick });
-      this.drawing.hasLens = Math.max(width, 1.6 * height) > READABLE_POINTS;
+      this.drawing = new Drawing({ graph: this.whole }, { width, height, start, describe, onPick });
+      this.drawing.hasLens = !start && Math.max(width, 1.6 * height) > READABLE_POINTS;
     }
     const [byTotal, bySelf] = [this.list("total_percent"), this.list("self_percent")];
     this.lists = [

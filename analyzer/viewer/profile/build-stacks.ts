@@ -6,6 +6,7 @@ import { partJson } from "../shared/page-data";
 import { type Sample, Stacks, type StacksData } from "./stacks";
 
 export const PART = "stacks";
+export const REST_COLOR = "--series-rest";
 const SERIES = 8;
 
 interface BuildStacksData extends StacksData {
@@ -33,7 +34,7 @@ export class BuildStacks extends Stacks {
     this.phases = build.phases.map(({ segment, name, isRest }, rank) => ({
       segment,
       name,
-      color: isRest || rank >= SERIES ? "--series-rest" : `--series-${rank}`,
+      color: isRest || rank >= SERIES ? REST_COLOR : `--series-${rank}`,
     }));
   }
 

@@ -10,6 +10,9 @@ import { Flame, type FlameOptions } from "./flame";
 import { functionTable } from "./function-table";
 import { type Frame, type FunctionTotal, NO_ROW, type Scope, type Stacks } from "./stacks";
 
+/** Beyond this many frames, chains are folded at first. */
+const DEEP_STACK = 24;
+
 export interface ExplorerOptions {
   colorOf: FlameOptions["colorOf"];
   /** Keeps the search, zoom and order in the address, under keys that start with this. */
@@ -48,6 +51,15 @@ export class Explorer {
       remember("zoom", node === NO_ROW ? undefined : node);
     };
     this.flame = new Flame(scope, { colorOf, onZoom });
+    const fold = button("Fold chains", () => setFolding(fold.ariaPressed !== "true"), {
+      title: "Draw functions that only pass their time on as one bar, marked ⋯",
+    });
+    const setFolding = (folds: boolean) => {
+      fold.ariaPressed = String(folds);
+      this.flame.setFolding(folds);
+    };
+    const zoomed = stateKey ? getNumberState(`${stateKey}.zoom`) : undefined;
+    setFolding(scope.stacks.depth > DEEP_STACK);
     this.table = functionTable(() => this.scope, {
       stateKey: stateKey && `${stateKey}.order`,
       pageRows,
@@ -59,10 +71,18 @@ export class Explorer {
       remember("search", (this.query = text));
       this.filter();
     });
-    const toolbar = element("div", { class: "toolbar" }, ...controls, search, zoomOut, this.status);
+    const toolbar = element(
+      "div",
+      { class: "toolbar" },
+      ...controls,
+      search,
+      fold,
+      zoomOut,
+      this.status,
+    );
     const parts = [toolbar, estimateNotice(scope.stacks), this.flame.element, this.table.element];
     this.element = element("div", { class: "explorer" }, ...parts);
-    this.flame.zoomTo((stateKey ? getNumberState(`${stateKey}.zoom`) : undefined) ?? NO_ROW);
+    this.flame.zoomTo(zoomed ?? NO_ROW);
     this.setScope(scope);
   }
 

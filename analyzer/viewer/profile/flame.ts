@@ -12,6 +12,9 @@ const LEVEL_PX = 18;
 const TEXT_MARGIN_PX = 4;
 /** How many callers stay in sight above the bar that was zoomed to. */
 const LEVELS_ABOVE_FOCUS = 2;
+const MOST_FOLDED_NAMED = 5;
+/** What a name loses first in a narrow bar. */
+const OUTER_SCOPES = /^(\w+::)+/;
 
 export interface FlameOptions {
   /** A property of base.css, for a function's bar. */
@@ -26,6 +29,7 @@ export class Flame {
   private focus = NO_ROW;
   private levels: Bar[][] = [];
   private laidOutPx = 0;
+  private folds = false;
   private matches?: (frame: Frame) => boolean;
 
   constructor(
@@ -42,13 +46,19 @@ export class Flame {
     this.element.addEventListener("scroll", () => this.surface.repaint());
     canvas.addEventListener("pointermove", (event) => this.explain(event));
     canvas.addEventListener("pointerleave", hideTooltip);
-    canvas.addEventListener("click", (event) => this.zoomTo(this.nodeAt(event) ?? this.focus));
+    canvas.addEventListener("click", (event) => this.zoomTo(this.barAt(event)?.node ?? this.focus));
     canvas.addEventListener("keydown", (event) => this.press(event));
   }
 
   /** Stays zoomed as far as the new scope has that stack. */
   setScope(scope: Scope): void {
     this.scope = scope;
+    this.zoomTo(this.focus);
+  }
+
+  /** Whether a chain of functions that only pass their time on is one bar. */
+  setFolding(folds: boolean): void {
+    this.folds = folds;
     this.zoomTo(this.focus);
   }
 
@@ -71,7 +81,7 @@ export class Flame {
   private layOut(widthPx: number, heightPx: number): void {
     const wasZoomed = !this.laidOutPx;
     this.laidOutPx = widthPx;
-    this.levels = layoutFlame(this.scope, this.focus, widthPx);
+    this.levels = layoutFlame(this.scope, this.focus, widthPx, this.folds);
     const depth = this.levels.findIndex(([{ node }]) => node === this.focus);
     const topPx = Math.max(0, depth - LEVELS_ABOVE_FOCUS) * LEVEL_PX;
     this.extent.style.height = `${Math.max(topPx, this.levels.length * LEVEL_PX - heightPx)}px`;
@@ -80,6 +90,7 @@ export class Flame {
 
   private paint(pen: CanvasRenderingContext2D, widthPx: number, heightPx: number): void {
     if (this.laidOutPx !== widthPx) this.layOut(widthPx, heightPx);
+    pen.textRendering = "optimizeSpeed"; // No ligature makes 0x12 into 0×12.
     const { scrollTop } = this.element;
     const last = Math.min(this.levels.length - 1, (scrollTop + heightPx) / LEVEL_PX);
     for (let depth = Math.floor(scrollTop / LEVEL_PX); depth <= last; depth++)
@@ -88,28 +99,35 @@ export class Flame {
   }
 
   private paintBar(pen: CanvasRenderingContext2D, bar: Bar, topPx: number): void {
-    const { node, leftPx, widthPx } = bar;
+    const { node, folded, leftPx, widthPx } = bar;
+    const { matches, scope } = this;
     const frame = node === NO_ROW ? undefined : this.scope.stacks.frameOf(node);
     const isFunction = frame !== undefined && frame.kind !== FrameKind.Program;
-    pen.globalAlpha = !this.matches || (frame && this.matches(frame)) ? 1 : 0.22;
+    const isMarked = (part: number) => frame && matches?.(scope.stacks.frameOf(part));
+    pen.globalAlpha = !matches || isMarked(node) || folded.some(isMarked) ? 1 : 0.22;
     pen.fillStyle = themeValue(isFunction ? this.options.colorOf(this.scope, node) : "--muted");
     pen.fillRect(leftPx, topPx, widthPx > 3 ? widthPx - 1 : widthPx, LEVEL_PX - 1);
     if (widthPx < 6 * TEXT_MARGIN_PX) return;
     pen.fillStyle = themeValue(isFunction ? "--on-series" : "--background");
-    const text = fitText(pen, frame?.shortName ?? "all", widthPx - 2 * TEXT_MARGIN_PX);
+    const roomPx = widthPx - 2 * TEXT_MARGIN_PX;
+    const mark = folded.length ? "⋯ " : "";
+    const name = frame?.shortName ?? "all";
+    const fits = pen.measureText(mark + name).width <= roomPx;
+    const text = fitText(pen, mark + (fits ? name : name.replace(OUTER_SCOPES, "")), roomPx);
     pen.fillText(text, leftPx + TEXT_MARGIN_PX, topPx + LEVEL_PX / 2);
   }
 
-  private nodeAt(event: MouseEvent): number | undefined {
+  private barAt(event: MouseEvent): Bar | undefined {
     const { xPx, yPx } = this.surface.pointOf(event);
     const level = this.levels[Math.floor((yPx + this.element.scrollTop) / LEVEL_PX)] ?? [];
-    return level.find(({ leftPx, widthPx }) => xPx >= leftPx && xPx < leftPx + widthPx)?.node;
+    return level.find(({ leftPx, widthPx }) => xPx >= leftPx && xPx < leftPx + widthPx);
   }
 
   private explain(event: MouseEvent): void {
-    const node = this.nodeAt(event);
-    this.surface.canvas.style.cursor = node === undefined ? "" : "pointer";
-    if (node === undefined) return hideTooltip();
+    const bar = this.barAt(event);
+    this.surface.canvas.style.cursor = bar ? "pointer" : "";
+    if (!bar) return hideTooltip();
+    const { node, folded } = bar;
     const { scope } = this;
     const frame = node === NO_ROW ? undefined : scope.stacks.frameOf(node);
     const amount = (weight: number) =>
@@ -118,8 +136,15 @@ export class Flame {
       ["Total", amount(scope.total(node))],
       ["Self", frame && amount(scope.self(node))],
       ["Module", frame?.module],
+      ["Through", this.describeChain(folded)],
     ]);
     showTooltip(event, element("strong", {}, frame?.name ?? "all"), pairs);
+  }
+
+  private describeChain(nodes: number[]): string {
+    const names = nodes.map((node) => this.scope.stacks.frameOf(node).shortName);
+    if (names.length > MOST_FOLDED_NAMED) names.splice(1, names.length - MOST_FOLDED_NAMED, "…");
+    return names.join(" › ");
   }
 
   private press(event: KeyboardEvent): void {

@@ -6,7 +6,7 @@ import { card, element, meter, setChildren, swatch } from "../shared/dom";
 import { type Column, Table } from "../shared/table";
 import { getState, setState } from "../shared/url-state";
 import { formatShare, formatWeight } from "./amounts";
-import { type BuildStacks, PART, type Phase, buildStacks } from "./build-stacks";
+import { type BuildStacks, PART, type Phase, REST_COLOR, buildStacks } from "./build-stacks";
 import { estimateNotice } from "./explorer";
 import { functionTable } from "./function-table";
 import { NO_ROW, type Sample, Scope } from "./stacks";
@@ -98,7 +98,7 @@ class PhasesPanel {
   }
 
   private phaseOf({ key }: Share): Phase {
-    return this.phases.get(key) ?? { segment: key, name: "other", color: "--series-rest" };
+    return this.phases.get(key) ?? { segment: key, name: "other", color: REST_COLOR };
   }
 
   private amountColumns(): Column<Share>[] {

@@ -89,30 +89,20 @@ export class Scope {
   readonly weight: number = 0;
   private readonly selves: Float64Array;
   private readonly totals: Float64Array;
-  /** By node: the segment that most likely has most of its weight, and by how much it leads. */
-  private readonly leaders: Int32Array;
-  private readonly leads: Float64Array;
 
   constructor(
     readonly stacks: Stacks,
     readonly samples: Sample[],
   ) {
-    const count = stacks.callers.length;
-    this.selves = new Float64Array(count);
-    this.leaders = new Int32Array(count);
-    for (const { node, segment, weight } of samples) {
+    const { callers } = stacks;
+    this.selves = new Float64Array(callers.length);
+    for (const { node, weight } of samples) {
       this.selves[node] += weight;
-      this.leaders[node] = segment;
       this.weight += weight;
     }
     this.totals = this.selves.slice();
-    this.leads = this.selves.slice();
-    for (let node = count - 1; node >= 0; node--) {
-      const caller = stacks.callers[node];
-      if (caller === NO_ROW || !this.totals[node]) continue;
-      this.totals[caller] += this.totals[node];
-      this.vote(caller, this.leaders[node], this.leads[node]);
-    }
+    for (let node = callers.length - 1; node >= 0; node--)
+      if (callers[node] !== NO_ROW) this.totals[callers[node]] += this.totals[node];
   }
 
   self(node: number): number {
@@ -121,11 +111,6 @@ export class Scope {
 
   total(node: number): number {
     return node === NO_ROW ? this.weight : this.totals[node];
-  }
-
-  /** The segment that has most of the node's weight, if one surely does. */
-  mainSegment(node: number): number | undefined {
-    return this.leads[node] > this.total(node) / 2 ? this.leaders[node] : undefined;
   }
 
   /** Those that have weight, heaviest first. */
@@ -162,12 +147,5 @@ export class Scope {
       countedUntil[frame] = ends[node];
     });
     return rows.filter(({ total }) => total > 0);
-  }
-
-  /** One round of Boyer and Moore's majority vote. */
-  private vote(node: number, segment: number, weight: number): void {
-    const lead = this.leads[node] + (this.leaders[node] === segment ? weight : -weight);
-    if (lead < 0) this.leaders[node] = segment;
-    this.leads[node] = Math.abs(lead);
   }
 }
