@@ -77,7 +77,7 @@ def test_labels(node, module, label, calls):
 def test_thresholds():
     found = graph("-n", "13.5", "-e", "12", SAMPLES / "gprof-recursive.dot")
     assert {node["label"] for node in found["nodes"]} == {"main", "bread", "knead", "cake"}
-    assert [(edge["caller"], edge["callee"]) for edge in found["edges"]] == [("1", "2"), ("1", "4"), ("2", "3")]
+    assert [f"{edge['caller']}>{edge['callee']}" for edge in found["edges"]] == ["1>2", "1>4", "2>3"]
     toolprof("callgraph", "-n", "101", SAMPLES / "gprof.dot", status=2)
 
 

@@ -181,7 +181,8 @@ def test_split_pages():
 def test_split_sees_whole_stacks_whatever_the_depth():
     Path("splits.txt").write_text("paint paint()\n")
     split_profile("-s", "2", "-e", "ink_fill", "-t")
-    assert page_counts() == {"jprof-0.html": [71, 12], "jprof-1-paint.html": [13, 0], "jprof-2.html": [58, 12]}
+    assert page_counts() == {
+        "jprof-0.html": [71, 12], "jprof-1-paint.html": [13, 0], "jprof-2.html": [58, 12]}
 
 
 def test_split_numbers_are_padded_and_labels_stay_in_the_folder():

@@ -82,7 +82,8 @@ def test_the_dot_export_reads_back_as_the_same_graph(small_build):
         graph = json.loads(toolprof("callgraph", "--json", *arguments, **how).stdout)
         nodes = {node["id"]: (node["label"], node["module"], f"{node['total_percent']:.2f}",
                               f"{node['self_percent']:.2f}") for node in graph["nodes"]}
-        return nodes, {(edge["caller"], edge["callee"], f"{edge['total_percent']:.2f}") for edge in graph["edges"]}
+        edges = {(edge["caller"], edge["callee"], f"{edge['total_percent']:.2f}") for edge in graph["edges"]}
+        return nodes, edges
 
     nodes, edges = figures()
     assert ("sh", None, "100.00") in [node[:3] for node in nodes.values()] and edges
@@ -109,7 +110,8 @@ def test_a_cxx_compiler_is_divided(compiler):
     record(compiler, "-O1", "-c", SOURCES / "templates.cc")
     seconds = phases()
     whole = sum(seconds.values())
-    assert all(seconds[name] > 0.02 * whole for name in ("parse", "templates", "optimize", "codegen")), seconds
+    for name in ("parse", "templates", "optimize", "codegen"):
+        assert seconds[name] > 0.02 * whole, seconds
     assert seconds["unattributed"] < 0.05 * whole
     assert re.search(r"CPU time by phase\n(.+\n)*.*% +templates\n", toolprof("summary").stdout)
 

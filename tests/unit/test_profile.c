@@ -180,11 +180,15 @@ static void test_graphs_count_recursion_once(void)
     g_assert_null(find_edge(pruned, "make", "cc1plus"));
 
     /* main only passes its time on. */
-    g_autoptr(CallGraph) outline = graph_outline(profile, 10, 0);
+    g_autoptr(CallGraph) outline = graph_outline(profile, 10);
     const struct graph_edge *bridge = find_edge(outline, "cc1plus", "c_parse_file()");
     g_assert_true(bridge->is_indirect);
     g_assert_cmpfloat_with_epsilon(bridge->total_percent, 73, 0.01);
     g_assert_false(find_edge(outline, "sh", "cc1plus")->is_indirect);
+
+    graph_limit(graph, 100, 0);
+    g_assert_cmpuint(graph->edges->len, ==, graph->nodes->len - 1);
+    g_assert_nonnull(find_edge(graph, "sh", "cc1plus"));
 }
 
 static void test_a_deep_chain(void)
@@ -195,7 +199,7 @@ static void test_a_deep_chain(void)
     trace_seal(trace);
     g_autoptr(Profile) profile = stacks_of_build(trace);
     g_assert_cmpint(profile->weight, ==, 49950);
-    g_autoptr(CallGraph) graph = graph_outline(profile, 10, 0);
+    g_autoptr(CallGraph) graph = graph_outline(profile, 10);
     g_assert_cmpfloat(graph_node(graph, 0)->total_percent, ==, 100);
 }
 

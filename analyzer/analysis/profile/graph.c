@@ -3,7 +3,7 @@
 #include "functions.h"
 
 #define LONGEST_LABEL 4096 /* As in gprof2dot. Graphviz refuses much longer strings. */
-/* A function whose only large callee takes this share of its time merely passes it on. */
+/* A function whose largest named callee takes this share of its time merely passes it on. */
 #define PASSED_ON 0.9
 
 static double percent_of(const Profile *profile, gint64 weight)
@@ -61,7 +61,9 @@ static GArray *choose_landmarks(const Profile *profile, const FunctionTotals *to
     g_autofree gint64 *largest_call = g_new0(gint64, count + 1);
     for (guint i = 0; i < totals->calls->len; i++) {
         const struct call_total *call = call_total(totals, i);
-        largest_call[call->caller] = MAX(largest_call[call->caller], call->total);
+        guint32 callee = function_total(totals, call->callee)->frame;
+        if (profile_frame(profile, callee)->kind != FRAME_UNNAMED)
+            largest_call[call->caller] = MAX(largest_call[call->caller], call->total);
     }
     GArray *rows = functions_by_self(totals);
     g_array_set_size(rows, MIN(rows->len, most / 6));
@@ -109,7 +111,7 @@ static struct graph_edge edge_of(const Profile *profile, const FunctionTotals *t
                                percent_of(profile, total->total), GRAPH_UNKNOWN};
 }
 
-CallGraph *graph_outline(const Profile *profile, guint most_nodes, double edge_percent)
+CallGraph *graph_outline(const Profile *profile, guint most_nodes)
 {
     g_autoptr(FunctionTotals) totals = functions_total(profile);
     g_autoptr(GArray) landmarks = choose_landmarks(profile, totals, most_nodes);
@@ -132,8 +134,7 @@ CallGraph *graph_outline(const Profile *profile, guint most_nodes, double edge_p
     for (guint i = 0; i < bridged->calls->len; i++) {
         struct graph_edge edge = edge_of(profile, bridged, i, shown);
         edge.is_indirect = !g_hash_table_contains(direct, profile_pair(edge.caller, edge.callee));
-        if (edge.total_percent >= edge_percent)
-            g_array_append_val(graph->edges, edge);
+        g_array_append_val(graph->edges, edge);
     }
     return graph;
 }
@@ -196,11 +197,26 @@ static int compare_edges(gconstpointer a, gconstpointer b)
            (left->total_percent > right->total_percent);
 }
 
+/* Each node also keeps its first edge from another, or it would look like a root. */
+static void keep_first_edges(CallGraph *graph, guint most)
+{
+    g_autofree gboolean *is_reached = g_new0(gboolean, graph->nodes->len + 1);
+    guint kept = 0;
+    for (guint i = 0; i < graph->edges->len; i++) {
+        struct graph_edge edge = *graph_edge(graph, i);
+        gboolean reaches = edge.caller != edge.callee && !is_reached[edge.callee];
+        is_reached[edge.callee] |= reaches;
+        if (i < most || reaches)
+            *graph_edge(graph, kept++) = edge;
+    }
+    g_array_set_size(graph->edges, kept);
+}
+
 void graph_limit(CallGraph *graph, guint most_nodes, guint most_edges)
 {
     g_autoptr(GArray) rows = rows_from(graph, 0);
     g_array_sort_with_data(rows, compare_nodes, graph);
     keep_nodes(graph, g_array_set_size(rows, MIN(rows->len, most_nodes)), 0);
     g_array_sort(graph->edges, compare_edges);
-    g_array_set_size(graph->edges, MIN(graph->edges->len, most_edges));
+    keep_first_edges(graph, most_edges);
 }

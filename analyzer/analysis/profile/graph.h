@@ -17,9 +17,10 @@ CallGraph *graph_of_profile(const Profile *profile, struct thresholds thresholds
 
 /* An outline of at most `most_nodes`: the places where much time is spent or where it divides.
  * Edges pass over the functions between them. */
-CallGraph *graph_outline(const Profile *profile, guint most_nodes, double edge_percent);
+CallGraph *graph_outline(const Profile *profile, guint most_nodes);
 
 void graph_prune(CallGraph *graph, struct thresholds thresholds);
 
-/* Keeps the heaviest nodes and edges, and sorts both by their totals, largest first. */
+/* Keeps the heaviest nodes and edges, and beyond those the heaviest edge into each node. Sorts both
+ * by their totals, largest first. */
 void graph_limit(CallGraph *graph, guint most_nodes, guint most_edges);

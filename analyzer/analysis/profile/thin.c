@@ -114,7 +114,7 @@ static void pick(struct thinning *thinning, guint budget)
             g_hash_table_lookup(thinning->owner_weights, GUINT_TO_POINTER(samples[first].owner)));
         gint64 step = thinning->profile->weight / MAX(owners ? budget / 2 : budget, 1);
         if (own)
-            step = MIN(step, own / MAX(budget / 2 / owners, 1));
+            step = MIN(step, own / MAX(budget / 2 / MAX(owners, 1), 1));
         pick_from_group(thinning, samples + first, end - first, step + 1);
     }
 }

@@ -9,8 +9,7 @@
 #define PAGE_NODES 500
 #define PAGE_EDGES 1000
 #define REPORT_NODES 60
-#define REPORT_EDGES 120
-#define REPORT_EDGE_PERCENT 0.1
+#define REPORT_EDGES 80
 
 static void add_percent(cJSON *object, const char *key, double percent)
 {
@@ -94,8 +93,7 @@ cJSON *graph_report_json(const Answers *answers)
 {
     if (!answers->phases.profile->weight)
         return NULL;
-    g_autoptr(CallGraph) graph =
-        graph_outline(answers->phases.profile, REPORT_NODES, REPORT_EDGE_PERCENT);
+    g_autoptr(CallGraph) graph = graph_outline(answers->phases.profile, REPORT_NODES);
     cJSON *json = drawing_json(graph, REPORT_NODES, REPORT_EDGES);
     cJSON_AddTrueToObject(json, "isOutline");
     return json;

@@ -3,7 +3,7 @@
 #include "output/terminal.h"
 #include "output/units.h"
 
-#define MOST_SHOWN 6
+#define MOST_ROWS 6
 
 static gint64 ranked_ns(const struct phases *phases, guint rank)
 {
@@ -24,20 +24,17 @@ void phases_print(const Answers *answers, FILE *stream)
         return;
     fputc('\n', stream);
     terminal_line(stream, STYLE_BOLD, "CPU time by phase");
-    gint64 whole_ns = phases->profile->weight * NS_PER_US, rest_ns = 0;
-    g_autoptr(GString) rest = g_string_new(NULL);
-    for (guint rank = 0; rank < phases->ranked->len; rank++) {
-        const char *name = phases_name(phases, phases_ranked(phases, rank));
-        if (rank + 1 < MOST_SHOWN) {
-            print_row(stream, ranked_ns(phases, rank), whole_ns, name);
-        } else {
-            rest_ns += ranked_ns(phases, rank);
-            g_string_append_printf(rest, "%s%s", rest->len ? ", " : "", name);
-        }
+    gint64 whole_ns = phases->profile->weight * NS_PER_US, rest_ns = whole_ns;
+    guint count = phases->ranked->len, shown = count > MOST_ROWS ? MOST_ROWS - 1 : count;
+    for (guint rank = 0; rank < shown; rank++) {
+        print_row(stream, ranked_ns(phases, rank), whole_ns,
+                  phases_name(phases, phases_ranked(phases, rank)));
+        rest_ns -= ranked_ns(phases, rank);
     }
-    if (rest->len) {
-        g_autofree char *names = terminal_fit(rest->str, 62);
-        print_row(stream, rest_ns, whole_ns, g_strchomp(names));
+    if (shown < count) {
+        g_autofree char *rest = g_strdup_printf(
+            "%s and %u more", phases_name(phases, phases_ranked(phases, shown)), count - shown - 1);
+        print_row(stream, rest_ns, whole_ns, rest);
     }
 }
 

@@ -8,6 +8,8 @@ import { type Box, type Graph, type GraphEdge, type GraphNode, edgeLabel } from 
 const FONT_POINTS = 12;
 const LINE_POINTS = 15;
 const SMALLEST_TEXT_PX = 5;
+/** Smaller edges have no label until they are pointed at or seen at full size. */
+const SMALL_EDGE_PERCENT = 3;
 const FADED = 0.2;
 
 export interface Scene {
@@ -32,7 +34,13 @@ function paintArrowhead(pen: CanvasRenderingContext2D, from: Point, tip: Point, 
   pen.fill();
 }
 
-function paintEdge(pen: CanvasRenderingContext2D, camera: Camera, edge: GraphEdge, color: string) {
+function paintEdge(
+  pen: CanvasRenderingContext2D,
+  camera: Camera,
+  edge: GraphEdge,
+  isFocused: boolean,
+) {
+  const color = edge.isBack ? "--danger" : isFocused ? "--text" : "--muted";
   const points = edge.points.map((point) => camera.project(point));
   if (points.length < 2) return;
   const [beforeTip, tip] = points.slice(-2);
@@ -47,7 +55,8 @@ function paintEdge(pen: CanvasRenderingContext2D, camera: Camera, edge: GraphEdg
   paintArrowhead(pen, beforeTip, tip, (6 + thickness) * Math.min(tip.scale, 1.5) + 1);
 
   const textPx = 10 * Math.min(middle.scale, 1.3);
-  if (textPx < 7) return;
+  const isSmall = (edge.total_percent ?? Infinity) < SMALL_EDGE_PERCENT;
+  if (textPx < 7 || (isSmall && !isFocused && middle.scale < 1)) return;
   pen.font = `${textPx.toFixed(0)}px ${themeValue("--sans")}`;
   pen.textAlign = "left";
   pen.setLineDash([]);
@@ -95,8 +104,7 @@ export function paintGraph(
   for (const isFocused of [false, true]) {
     pen.globalAlpha = isFocused ? 1 : focus || scene.found ? 0.35 : 0.85;
     for (const edge of graph.edges)
-      if (touchesFocus(edge) === isFocused)
-        paintEdge(pen, camera, edge, edge.isBack ? "--danger" : isFocused ? "--text" : "--muted");
+      if (touchesFocus(edge) === isFocused) paintEdge(pen, camera, edge, isFocused);
   }
 
   const painted = graph.nodes
