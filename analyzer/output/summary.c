@@ -4,10 +4,11 @@
 #include "analysis/command_line.h"
 #include "costs.h"
 #include "profile/phases.h"
+#include "summary_steps.h"
 #include "terminal.h"
 #include "units.h"
 
-#define ROWS_SHOWN 5
+#define ROWS_SHOWN 3
 
 static void print_heading(FILE *stream, const char *title)
 {
@@ -43,7 +44,15 @@ static void print_headline(const Answers *answers, FILE *stream)
     fprintf(stream, "\n  %s wall, ", units_duration(totals->wall_ns).text);
     print_cpu_use(totals, stream);
     guint processes = answers->trace->processes->len;
-    fprintf(stream, ", %s process%s\n", units_count(processes).text, processes == 1 ? "" : "es");
+    fprintf(stream, ", %s process%s", units_count(processes).text, processes == 1 ? "" : "es");
+    if (answers->memory.peak_bytes > 0)
+        fprintf(stream, ", at most %s of memory", units_bytes(answers->memory.peak_bytes).text);
+    fputc('\n', stream);
+    if (totals->core_wait_ns * 4 > totals->cpu_ns && totals->core_wait_ns > NS_PER_S)
+        terminal_line(
+            stream, STYLE_WARNING,
+            "  Processes waited %s in all for a free core, which stretches the times below.",
+            units_duration(totals->core_wait_ns).text);
 }
 
 static void print_tools(const Answers *answers, FILE *stream)
@@ -88,7 +97,8 @@ static void print_gaps(const Answers *answers, FILE *stream)
 }
 
 static void (*const sections[])(const Answers *, FILE *) = {
-    print_headline, print_tools, phases_print, costs_print, print_slowest, print_gaps,
+    print_headline, summary_print_findings, summary_print_critical_path, print_tools, phases_print,
+    costs_print,    print_slowest,          summary_print_headers,       print_gaps,
 };
 
 void summary_print(const Answers *answers, FILE *stream)

@@ -4,6 +4,7 @@
 #include "analysis/command_line.h"
 #include "costs.h"
 #include "profile/phases.h"
+#include "summary_steps.h"
 
 static void add_totals(const Answers *answers, cJSON *json)
 {
@@ -67,5 +68,6 @@ cJSON *summary_json(const Answers *answers)
     phases_add_json(answers, json);
     add_slowest(answers, json);
     costs_add_json(answers, json);
+    summary_add_steps(answers, json);
     return json;
 }

@@ -13,6 +13,18 @@ static const struct rule {
     void (*find)(struct inquiry *inquiry);
     gint64 least_saving_ns;
 } rules[] = {
+    {"failed-step", rule_failed_step, 0},
+    {"serial-build", rule_serial_build, ANY_NS},
+    {"serial-phase", rule_serial_phase, NOTICEABLE_NS},
+    {"long-pole", rule_long_pole, NOTICEABLE_NS},
+    {"late-start", rule_late_start, NOTICEABLE_NS},
+    {"oversubscribed", rule_oversubscribed, ANY_NS},
+    {"repeated-command", rule_repeated_command, ANY_NS},
+    {"duplicate-compile", rule_duplicate_compile, ANY_NS},
+    {"multi-source-command", rule_multi_source_command, ANY_NS},
+    {"wrapper-overhead", rule_wrapper_overhead, ANY_NS},
+    {"slow-link", rule_slow_link, NOTICEABLE_NS},
+    {"waiting", rule_waiting, NOTICEABLE_NS},
     {NULL},
 };
 

@@ -47,3 +47,19 @@ static inline gint64 inquiry_row_ns(const struct inquiry *inquiry, guint32 row)
 {
     return inquiry->plan->exit_ns[row] - trace_process(inquiry->trace, row)->start_ns;
 }
+
+/* parallelism.c: cores that stood idle, or were fought over. */
+void rule_serial_build(struct inquiry *inquiry);
+void rule_serial_phase(struct inquiry *inquiry);
+void rule_long_pole(struct inquiry *inquiry);
+void rule_late_start(struct inquiry *inquiry);
+void rule_oversubscribed(struct inquiry *inquiry);
+/* repetition.c: work that was done more than once. */
+void rule_repeated_command(struct inquiry *inquiry);
+void rule_duplicate_compile(struct inquiry *inquiry);
+/* slow_steps.c: steps that take longer than they need to. */
+void rule_multi_source_command(struct inquiry *inquiry);
+void rule_wrapper_overhead(struct inquiry *inquiry);
+void rule_slow_link(struct inquiry *inquiry);
+void rule_waiting(struct inquiry *inquiry);
+void rule_failed_step(struct inquiry *inquiry);

@@ -1,0 +1,185 @@
+#include "rules.h"
+
+/* The runs of one command, or the compiles of one source. */
+struct repeats {
+    guint32 first_row, last_row, count;
+    gint64 spent_ns; /* On all but the first. */
+};
+
+/* Returns the runs before this one, which is counted among them; NULL for the first. */
+static struct repeats *count_run(const struct inquiry *inquiry, GHashTable *table, char *key,
+                                 guint32 row)
+{
+    struct repeats *repeats = g_hash_table_lookup(table, key);
+    if (!repeats) {
+        g_hash_table_insert(table, key, g_memdup2(&(struct repeats){row, row, 1}, sizeof *repeats));
+        return NULL;
+    }
+    g_free(key);
+    repeats->count++;
+    repeats->spent_ns += inquiry_row_ns(inquiry, row);
+    return repeats;
+}
+
+/* Tells commands apart by their arguments, their folder and the files that they read. A file that
+ * was rewritten in between counts as another. `versions` is by file. */
+static char *command_key(const Trace *trace, const struct trace_process *process,
+                         const guint32 *versions)
+{
+    guint64 hash = process->cwd;
+    for (guint32 i = 0; i < process->arguments.count; i++)
+        hash = (hash ^ g_array_index(trace->arguments, StringId, process->arguments.first + i)) *
+                   0x100000001b3U +
+               1;
+    for (guint32 i = 0; i < process->accesses.count; i++) {
+        const struct trace_access *access = trace_access(trace, process->accesses.first + i);
+        guint64 version = access->kind == ACCESS_READ ? versions[access->file] : 0;
+        hash = (hash ^ (access->file | version << 32)) * 0x100000001b3U + 1;
+    }
+    return g_strdup_printf("%u %" G_GINT64_MODIFIER "x", process->host, hash);
+}
+
+/* A whole step, or a command whose output its step's shell substitutes. Other commands inside steps
+ * may read from pipes, which are not recorded. */
+static gboolean could_be_kept(const struct inquiry *inquiry, const struct step *step, guint32 row)
+{
+    const char *name = tool_name_of(inquiry->trace, trace_process(inquiry->trace, row));
+    if (row == step->row)
+        return step->kind != STEP_TEST && inquiry->plan->tool_kinds[row] != TOOL_SCHEDULER &&
+               !g_str_equal(
+                   tool_name_of(inquiry->trace, trace_process(inquiry->trace, step->tool_row)),
+                   "sleep");
+    const struct trace_process *shell = trace_process(inquiry->trace, step->row);
+    const char *script = trace_process(inquiry->trace, row)->parent == step->row
+                             ? command_line_value(inquiry->trace, shell, "-c")
+                             : NULL;
+    for (const char *at = script; at && (at = strpbrk(at, "`(")); at++)
+        if (g_strstr_len(at, (gssize)strcspn(at + 1, " )`") + 1, name) &&
+            (*at == '`' || (at > script && at[-1] == '$')))
+            return TRUE;
+    return FALSE;
+}
+
+static void note_writes(const Trace *trace, const struct trace_process *process, guint32 *versions)
+{
+    for (guint32 i = 0; i < process->accesses.count; i++) {
+        const struct trace_access *access = trace_access(trace, process->accesses.first + i);
+        versions[access->file] += access->kind == ACCESS_WRITE;
+    }
+}
+
+/* The step of a row, unless it has none or it is part of configuring. */
+static const struct step *building_step(const struct inquiry *inquiry, guint32 row)
+{
+    guint32 index = inquiry->steps->step_of_row[row];
+    const struct step *step = index == NO_STEP ? NULL : steps_at(inquiry->steps, index);
+    return step && step->kind != STEP_CONFIGURE ? step : NULL;
+}
+
+void rule_repeated_command(struct inquiry *inquiry)
+{
+    const Trace *trace = inquiry->trace;
+    g_autoptr(GHashTable) commands = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autofree guint32 *versions = g_new0(guint32, trace->files->len + 1);
+    g_autofree struct repeats **repeats_of = g_new0(struct repeats *, trace->processes->len);
+    const struct repeats *worst = NULL;
+    for (guint32 row = 0; row < trace->processes->len; row++) {
+        const struct trace_process *process = trace_process(trace, row);
+        const struct step *step = building_step(inquiry, row);
+        if (step && process->arguments.count && !(process->flags & PROCESS_FORKED) &&
+            could_be_kept(inquiry, step, row))
+            repeats_of[row] =
+                count_run(inquiry, commands, command_key(trace, process, versions), row);
+        if (repeats_of[row] && (!worst || repeats_of[row]->spent_ns > worst->spent_ns))
+            worst = repeats_of[row];
+        note_writes(trace, process, versions);
+    }
+    if (!worst)
+        return;
+    g_autofree gint64 *cuts_ns = inquiry_new_cuts(inquiry);
+    for (guint32 row = 0; row < trace->processes->len; row++)
+        if (repeats_of[row] == worst)
+            cuts_ns[inquiry->steps->step_of_row[row]] += inquiry_row_ns(inquiry, row);
+    g_autofree char *label = command_line_label(trace, trace_process(trace, worst->first_row));
+    struct finding *finding =
+        finding_add(inquiry, inquiry_saving_by_cuts(inquiry, cuts_ns), "if it ran once",
+                    "`%s` ran %s times with the same arguments; the repeats took %s.", label,
+                    units_count(worst->count).text, units_duration(worst->spent_ns).text);
+    finding->fix =
+        g_strdup(inquiry->system == BY_MAKE || inquiry->system == BY_AUTOTOOLS
+                     ? "Run it once: assign $(shell ...) with :=, or give its result a target."
+                     : "Run it once, and let the other steps use its result.");
+    finding_add_cut_steps(inquiry, finding, cuts_ns);
+}
+
+struct duplicates {
+    gint64 *cuts_ns;
+    guint32 sources;
+    gint64 cpu_ns;
+    const char *example;
+};
+
+static void report_duplicates(struct inquiry *inquiry, const struct duplicates *found,
+                              gboolean by_libtool)
+{
+    if (!found->sources)
+        return;
+    struct finding *finding = finding_add(
+        inquiry, inquiry_saving_by_cuts(inquiry, found->cuts_ns), "if each were compiled once",
+        "%s %s source%s %s (%s%s); the repeats cost %s of CPU.",
+        by_libtool ? "libtool compiles" : "The build compiles", units_count(found->sources).text,
+        found->sources == 1 ? "" : "s", by_libtool ? "twice" : "more than once",
+        basename(found->example), found->sources == 1 ? "" : ", …",
+        units_duration(found->cpu_ns).text);
+    finding->fix = g_strdup(
+        by_libtool ? "Build one kind of library: ./configure --disable-static, or --disable-shared."
+        : inquiry->system == BY_CMAKE
+            ? "If their flags allow, share the objects through an OBJECT library."
+        : inquiry->system == BY_CARGO
+            ? "Unify the features and profiles that these crates are built with."
+            : "If their flags allow, compile them once (with -fPIC) and share the objects.");
+    finding_add_cut_steps(inquiry, finding, found->cuts_ns);
+}
+
+/* The source of a row that compiles one by itself, or NULL. */
+static const char *compiled_source(const struct inquiry *inquiry, guint32 row)
+{
+    const struct trace_process *process = trace_process(inquiry->trace, row);
+    gboolean is_leaf = process->first_child == TRACE_NO_ROW;
+    enum tool_kind kind = inquiry->plan->tool_kinds[row];
+    if (!(kind == TOOL_COMPILER && (is_leaf || tool_is(inquiry->trace, process, "rustc"))) ||
+        command_line_has(inquiry->trace, process, "-E"))
+        return NULL;
+    g_autoptr(GPtrArray) sources = command_line_sources(inquiry->trace, process);
+    return sources->len == 1 ? sources->pdata[0] : NULL;
+}
+
+void rule_duplicate_compile(struct inquiry *inquiry)
+{
+    const Trace *trace = inquiry->trace;
+    g_autoptr(GHashTable) sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autofree gint64 *other_cuts_ns = inquiry_new_cuts(inquiry);
+    g_autofree gint64 *libtool_cuts_ns = inquiry_new_cuts(inquiry);
+    struct duplicates found[] = {{other_cuts_ns}, {libtool_cuts_ns}};
+    for (guint32 row = 0; row < trace->processes->len; row++) {
+        const struct trace_process *process = trace_process(trace, row);
+        const struct step *step = building_step(inquiry, row);
+        const char *source = step ? compiled_source(inquiry, row) : NULL;
+        struct repeats *repeats =
+            source ? count_run(inquiry, sources, command_line_path(trace, process, source), row)
+                   : NULL;
+        if (!repeats)
+            continue;
+        guint32 index = inquiry->steps->step_of_row[row];
+        gboolean by_libtool = inquiry->steps->step_of_row[repeats->last_row] == index &&
+                              g_str_has_suffix(step->name, ".lo");
+        repeats->last_row = row;
+        struct duplicates *kind = &found[by_libtool];
+        kind->cuts_ns[index] += inquiry_row_ns(inquiry, row);
+        kind->cpu_ns += trace_cpu_ns(process);
+        kind->sources += by_libtool || repeats->count == 2;
+        kind->example = kind->example ? kind->example : source;
+    }
+    report_duplicates(inquiry, &found[FALSE], FALSE);
+    report_duplicates(inquiry, &found[TRUE], TRUE);
+}

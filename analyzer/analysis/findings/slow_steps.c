@@ -1,0 +1,241 @@
+#include "rules.h"
+
+#define FASTER_LINKER 3
+#define SHORTEST_WAIT_NS (200 * NS_PER_MS)
+
+static const struct trace_process *process_at(const struct inquiry *inquiry, guint32 row)
+{
+    return trace_process(inquiry->trace, row);
+}
+
+void rule_multi_source_command(struct inquiry *inquiry)
+{
+    g_autofree gint64 *cuts_ns = inquiry_new_cuts(inquiry);
+    guint commands = 0, most_sources = 0;
+    gint64 cpu_ns = 0;
+    for (guint32 index = 0; index < steps_count(inquiry->steps); index++) {
+        const struct step *step = steps_at(inquiry->steps, index);
+        const struct trace_process *tool = process_at(inquiry, step->tool_row);
+        g_autoptr(GPtrArray) sources = command_line_sources(inquiry->trace, tool);
+        /* Compilers such as javac need their sources together, and start no child for each. */
+        if (step->kind != STEP_COMPILE || sources->len < 2 || tool->first_child == TRACE_NO_ROW)
+            continue;
+        gint64 sum_ns = 0, longest_ns = 0;
+        for (guint32 row = tool->first_child; row != TRACE_NO_ROW;
+             row = process_at(inquiry, row)->next_sibling) {
+            gint64 child_ns =
+                inquiry->plan->tool_kinds[row] == TOOL_COMPILER ? inquiry_row_ns(inquiry, row) : 0;
+            sum_ns += child_ns;
+            longest_ns = MAX(longest_ns, child_ns);
+        }
+        cuts_ns[index] = sum_ns - longest_ns;
+        if (step->cpu_ns * 20 >= inquiry->answers->totals.cpu_ns) {
+            commands++;
+            most_sources = MAX(most_sources, sources->len);
+            cpu_ns += step->cpu_ns;
+        } else {
+            cuts_ns[index] = 0;
+        }
+    }
+    if (!commands)
+        return;
+    struct finding *finding = finding_add(
+        inquiry, inquiry_saving_by_splits(inquiry, cuts_ns), "if each source were a step",
+        "%u command%s up to %u sources in turn, using %s of the CPU time.", commands,
+        commands == 1 ? " compiles" : "s each compile", most_sources,
+        units_percent(cpu_ns, inquiry->answers->totals.cpu_ns).text);
+    finding->fix =
+        g_strdup(inquiry->system == BY_MAKE
+                     ? "Give each source its own object through a %.o: %.c rule, and link those."
+                     : "Compile each source to its own object, side by side, and link those.");
+    finding_add_cut_steps(inquiry, finding, cuts_ns);
+}
+
+/* A script or a known wrapper that was handed a compiler's command line. */
+static gboolean is_wrapper(const struct inquiry *inquiry, guint32 row)
+{
+    const struct trace_process *process = process_at(inquiry, row);
+    return (inquiry->plan->tool_kinds[row] == TOOL_WRAPPER ||
+            tool_script(inquiry->trace, process)) &&
+           !g_str_has_prefix(tool_name_of(inquiry->trace, process), "em") &&
+           (command_line_has(inquiry->trace, process, "-o") ||
+            command_line_has(inquiry->trace, process, "-c"));
+}
+
+enum part {
+    PART_OUTSIDE,
+    PART_WRAPPER,
+    PART_TOOL
+};
+
+void rule_wrapper_overhead(struct inquiry *inquiry)
+{
+    const Trace *trace = inquiry->trace;
+    g_autofree gint64 *cuts_ns = inquiry_new_cuts(inquiry);
+    g_autofree guint8 *parts = g_new0(guint8, trace->processes->len);
+    gint64 cpu_ns = 0, wrapper_ns = 0, tool_ns = 0, longest_ns = 0;
+    guint32 example = 0;
+    for (guint32 row = 0; row < trace->processes->len; row++) {
+        const struct trace_process *process = process_at(inquiry, row);
+        guint32 index = inquiry->steps->step_of_row[row];
+        enum step_kind kind = index == NO_STEP ? STEP_OTHER : steps_at(inquiry->steps, index)->kind;
+        if (kind != STEP_COMPILE && kind != STEP_LINK && kind != STEP_ARCHIVE)
+            continue;
+        parts[row] = process->parent == TRACE_NO_ROW ? PART_OUTSIDE : parts[process->parent];
+        if (parts[row] == PART_OUTSIDE && is_wrapper(inquiry, row)) {
+            parts[row] = PART_WRAPPER;
+            example = inquiry_row_ns(inquiry, row) > longest_ns ? row : example;
+            longest_ns = MAX(longest_ns, inquiry_row_ns(inquiry, row));
+        } else if (tool_is_toolchain(inquiry->plan->tool_kinds[row]) &&
+                   !tool_script(trace, process)) {
+            parts[row] = PART_TOOL;
+        }
+        gint64 own_ns = inquiry->plan->alone_ns[row];
+        tool_ns += parts[row] == PART_TOOL ? own_ns : 0;
+        if (parts[row] == PART_WRAPPER) {
+            cuts_ns[index] += own_ns;
+            wrapper_ns += own_ns;
+            cpu_ns += trace_cpu_ns(process);
+        }
+    }
+    if (!wrapper_ns || wrapper_ns * 20 < tool_ns)
+        return;
+    const char *name = tool_name_of(trace, process_at(inquiry, example));
+    struct finding *finding = finding_add(
+        inquiry, inquiry_saving_by_cuts(inquiry, cuts_ns), "if the tools were run directly",
+        "The wrapper %s costs %s of CPU, and %s of the time spent compiling and linking.", name,
+        units_duration(cpu_ns).text, units_percent(wrapper_ns, wrapper_ns + tool_ns).text);
+    finding->fix = g_strdup(
+        g_str_equal(name, "libtool")
+            ? "Try make LIBTOOL=rlibtool (slibtool), or configure with CONFIG_SHELL=/bin/dash."
+            : "Run the compiler directly, with the flags that the wrapper adds.");
+    finding_add_cut_steps(inquiry, finding, cuts_ns);
+}
+
+static const char *linker_fix(const struct inquiry *inquiry, const char *linker)
+{
+    if (strstr(linker, "lld") || strstr(linker, "mold"))
+        return "Give it less to do: -gsplit-dwarf, shared libraries, or ThinLTO with a cache.";
+    switch (inquiry->system) {
+    case BY_CARGO:
+        return "Link with mold or lld: RUSTFLAGS='-C link-arg=-fuse-ld=mold'.";
+    case BY_CMAKE:
+        return "Link with mold or lld: -fuse-ld=mold in CMAKE_EXE_LINKER_FLAGS and its like.";
+    case BY_MESON:
+        return "Link with mold or lld: set CC_LD=mold and CXX_LD=mold for meson setup.";
+    default:
+        return "Link with mold or lld: LDFLAGS=-fuse-ld=mold.";
+    }
+}
+
+void rule_slow_link(struct inquiry *inquiry)
+{
+    g_autofree gint64 *cuts_ns = inquiry_new_cuts(inquiry);
+    guint32 slowest = TRACE_NO_ROW;
+    gint64 link_ns = 0;
+    for (guint32 row = 0; row < inquiry->trace->processes->len; row++) {
+        guint32 index = inquiry->steps->step_of_row[row], parent = process_at(inquiry, row)->parent;
+        if (inquiry->plan->tool_kinds[row] != TOOL_LINKER || index == NO_STEP ||
+            steps_at(inquiry->steps, index)->kind == STEP_CONFIGURE ||
+            (parent != TRACE_NO_ROW && inquiry->plan->tool_kinds[parent] == TOOL_LINKER))
+            continue;
+        gint64 row_ns = inquiry_row_ns(inquiry, row);
+        link_ns += row_ns;
+        cuts_ns[index] += row_ns - row_ns / FASTER_LINKER;
+        if (slowest == TRACE_NO_ROW || row_ns > inquiry_row_ns(inquiry, slowest))
+            slowest = row;
+    }
+    gint64 saving_ns = link_ns ? inquiry_saving_by_cuts(inquiry, cuts_ns) : 0;
+    if (!link_ns || saving_ns * 10 < inquiry->trace->wall_ns)
+        return;
+    const struct trace_process *linker = process_at(inquiry, slowest);
+    struct finding *finding =
+        finding_add(inquiry, saving_ns, "if links took a third of the time",
+                    "Linking takes %s; %s alone takes %s.", units_duration(link_ns).text,
+                    steps_at(inquiry->steps, inquiry->steps->step_of_row[slowest])->name,
+                    units_duration(inquiry_row_ns(inquiry, slowest)).text);
+    finding->fix = g_strdup(linker_fix(
+        inquiry, trace_string(inquiry->trace, linker->exe ? linker->exe : linker->name)));
+    finding_add_cut_steps(inquiry, finding, cuts_ns);
+}
+
+/* The time that a row spent neither computing nor waiting for a core or a child, if that was nearly
+ * all of its own time. */
+static gint64 quiet_ns(const struct inquiry *inquiry, guint32 row)
+{
+    const struct trace_process *process = process_at(inquiry, row);
+    gint64 own_ns = inquiry->plan->alone_ns[row];
+    gint64 busy_ns = trace_cpu_ns(process) + MAX(process->core_wait_ns, 0);
+    gboolean is_quiet =
+        process->user_ns >= 0 && trace_cpu_ns(process) * 8 < own_ns && busy_ns * 2 < own_ns;
+    return is_quiet && own_ns >= SHORTEST_WAIT_NS ? own_ns - busy_ns : 0;
+}
+
+void rule_waiting(struct inquiry *inquiry)
+{
+    const Trace *trace = inquiry->trace;
+    g_autofree gint64 *cuts_ns = inquiry_new_cuts(inquiry);
+    g_autofree guint8 *is_background = g_new0(guint8, trace->processes->len);
+    guint32 worst = TRACE_NO_ROW;
+    for (guint32 row = 0; row < trace->processes->len; row++) {
+        const struct trace_process *process = process_at(inquiry, row);
+        guint32 index = inquiry->steps->step_of_row[row];
+        if (index == NO_STEP)
+            continue;
+        const struct step *step = steps_at(inquiry->steps, index);
+        is_background[row] =
+            row != step->row &&
+            (is_background[process->parent] || process->end_ns > step->end_ns ||
+             (process->next_sibling != TRACE_NO_ROW &&
+              process_at(inquiry, process->next_sibling)->start_ns < inquiry->plan->exit_ns[row]));
+        gint64 idle_ns =
+            step_duration_ns(step) - step->cpu_ns - step->core_wait_ns - cuts_ns[index];
+        gint64 wait_ns = is_background[row] ? 0 : MIN(quiet_ns(inquiry, row), idle_ns);
+        if (wait_ns < SHORTEST_WAIT_NS / 2)
+            continue;
+        cuts_ns[index] += wait_ns;
+        if (inquiry->answers->critical_path.timings[index].is_critical &&
+            (worst == TRACE_NO_ROW || wait_ns > quiet_ns(inquiry, worst)))
+            worst = row;
+    }
+    if (worst == TRACE_NO_ROW)
+        return;
+    g_autofree char *label = command_line_label(trace, process_at(inquiry, worst));
+    struct finding *finding = finding_add(inquiry, inquiry_saving_by_cuts(inquiry, cuts_ns),
+                                          "if no step waited like that",
+                                          "`%s`, on the critical path, used no CPU for %s.", label,
+                                          units_duration(quiet_ns(inquiry, worst)).text);
+    finding->fix = g_strdup(
+        "Look for a sleep, a download, a lock or a slow disk; do it once, or beside other work.");
+    finding_add_cut_steps(inquiry, finding, cuts_ns);
+}
+
+void rule_failed_step(struct inquiry *inquiry)
+{
+    guint32 root = inquiry->answers->totals.last_root_row, last = NO_STEP, count = 0;
+    gboolean is_fatal = root != TRACE_NO_ROW && trace_failed(process_at(inquiry, root));
+    g_autofree gint64 *cuts_ns = inquiry_new_cuts(inquiry);
+    for (guint32 index = 0; index < steps_count(inquiry->steps); index++) {
+        const struct step *step = steps_at(inquiry->steps, index);
+        /* Configure learns by trying things that fail. */
+        if (!step->failed || (step->kind == STEP_CONFIGURE && !is_fatal))
+            continue;
+        cuts_ns[index] = MAX(step_duration_ns(step), 1);
+        count++;
+        if (last == NO_STEP || is_fatal || cuts_ns[index] > cuts_ns[last])
+            last = index;
+    }
+    if (!count)
+        return;
+    const char *name = steps_at(inquiry->steps, last)->name;
+    g_autofree char *others =
+        count > 1 ? g_strdup_printf(", as did %u more", count - 1) : g_strdup("");
+    struct finding *finding = finding_add(
+        inquiry, is_fatal ? inquiry->trace->wall_ns : inquiry_saving_by_cuts(inquiry, cuts_ns),
+        is_fatal ? "since the build has to be run again" : "if what fails were not run",
+        "%s failed%s%s.", name, others, is_fatal ? "" : ", and the build went on");
+    finding->fix =
+        g_strdup(is_fatal ? "Fix it first: these figures cover only the part of the build that ran."
+                          : "Fix it or remove it: its time is spent for nothing.");
+    finding_add_cut_steps(inquiry, finding, cuts_ns);
+}

@@ -1,0 +1,119 @@
+#include "summary_steps.h"
+
+#include "terminal.h"
+#include "units.h"
+
+#define FINDINGS_SHOWN 4
+#define PATH_STEPS_SHOWN 4
+#define HEADERS_SHOWN 2
+#define TEXT_COLUMNS 88
+#define NAME_COLUMNS 68
+
+/* Breaks at spaces. The first line goes on from the column at which the others start. */
+static void print_wrapped(FILE *stream, enum style style, const char *text)
+{
+    while (strlen(text) > TEXT_COLUMNS) {
+        const char *space = g_strrstr_len(text, TEXT_COLUMNS + 1, " ");
+        if (!space && !(space = strchr(text, ' ')))
+            break;
+        terminal_line(stream, style, "%.*s", (int)(space - text), text);
+        fprintf(stream, "%12s", "");
+        text = space + 1;
+    }
+    terminal_line(stream, style, "%s", text);
+}
+
+void summary_print_findings(const Answers *answers, FILE *stream)
+{
+    const GPtrArray *findings = answers->findings;
+    if (!findings->len)
+        return;
+    fputc('\n', stream);
+    terminal_print(stream, STYLE_BOLD, "What would make it faster");
+    terminal_line(stream, STYLE_DIM, " (estimated wall time saved)");
+    for (guint i = 0; i < MIN(findings->len, FINDINGS_SHOWN); i++) {
+        const struct finding *finding = findings->pdata[i];
+        g_autofree char *saving = g_strconcat("~", units_duration(finding->saving_ns).text, NULL);
+        terminal_print(stream, STYLE_ACCENT, "  %8s  ", saving);
+        print_wrapped(stream, STYLE_PLAIN, finding->message);
+        g_autofree char *fix = g_strdup_printf("%s: %s", finding->id, finding->fix);
+        fprintf(stream, "%12s", "");
+        print_wrapped(stream, STYLE_DIM, fix);
+    }
+    if (findings->len > FINDINGS_SHOWN)
+        terminal_line(stream, STYLE_DIM, "%12s…and %u more in the report", "",
+                      findings->len - FINDINGS_SHOWN);
+}
+
+static int by_longest(gconstpointer left, gconstpointer right, gpointer steps)
+{
+    gint64 a = step_duration_ns(steps_at(steps, *(const guint32 *)left));
+    gint64 b = step_duration_ns(steps_at(steps, *(const guint32 *)right));
+    return (a < b) - (a > b);
+}
+
+static void print_scaling(const Answers *answers, FILE *stream)
+{
+    const struct scaling *scaling = &answers->scaling;
+    for (guint i = 0; i < scaling->points->len; i++) {
+        const struct scaling_point *point =
+            &g_array_index(scaling->points, struct scaling_point, i);
+        if (point->cores == scaling->enough_cores)
+            terminal_line(
+                stream, STYLE_PLAIN, "  About %s on %u idle core%s; more would buy little.",
+                units_duration(point->wall_ns).text, point->cores, point->cores == 1 ? "" : "s");
+    }
+    if (!answers->steps->has_files)
+        terminal_line(stream, STYLE_WARNING,
+                      "  No file events: dependencies are guessed from command lines and timing.");
+}
+
+void summary_print_critical_path(const Answers *answers, FILE *stream)
+{
+    const struct critical_path *path = &answers->critical_path;
+    if (steps_count(answers->steps) < 2)
+        return;
+    fputc('\n', stream);
+    terminal_print(stream, STYLE_BOLD, "Critical path");
+    terminal_line(stream, STYLE_DIM, " (%s, through %s of %s steps)",
+                  units_duration(path->length_ns).text, units_count(path->steps->len).text,
+                  units_count(steps_count(answers->steps)).text);
+    g_autoptr(GArray) longest = g_array_copy(path->steps);
+    g_array_sort_with_data(longest, by_longest, answers->steps);
+    for (guint i = 0; i < MIN(longest->len, PATH_STEPS_SHOWN); i++) {
+        const struct step *step = steps_at(answers->steps, g_array_index(longest, guint32, i));
+        if (step_duration_ns(step) * 100 < path->length_ns)
+            break;
+        g_autofree char *name = terminal_fit(step->name, NAME_COLUMNS);
+        terminal_line(stream, STYLE_PLAIN, "  %8s %4s  %-9s  %s",
+                      units_duration(step_duration_ns(step)).text,
+                      units_percent(step_duration_ns(step), path->length_ns).text,
+                      step_kind_name(step->kind), g_strchomp(name));
+    }
+    if (path->between_ns * 10 > path->length_ns)
+        terminal_line(stream, STYLE_PLAIN, "  %8s %4s  in the build tools and scripts themselves",
+                      units_duration(path->between_ns).text,
+                      units_percent(path->between_ns, path->length_ns).text);
+    print_scaling(answers, stream);
+}
+
+void summary_print_headers(const Answers *answers, FILE *stream)
+{
+    for (guint i = 0; i < MIN(answers->headers->len, HEADERS_SHOWN); i++) {
+        const struct header *header = &g_array_index(answers->headers, struct header, i);
+        if (header->is_system || header->includers < 2)
+            return;
+        if (!i) {
+            fputc('\n', stream);
+            terminal_line(stream, STYLE_BOLD, "Dearest headers to touch");
+        }
+        g_autofree char *name = terminal_fit(
+            steps_relative_path(answers->steps, trace_file_path(answers->trace, header->file)), 50);
+        terminal_print(
+            stream, STYLE_PLAIN, "  %8s %4s  %s", units_duration(header->rebuild_ns).text,
+            units_percent(header->rebuild_ns, answers->totals.cpu_ns).text, g_strchomp(name));
+        terminal_line(stream, STYLE_DIM, "  rebuilds %s of %s steps",
+                      units_count(header->rebuilt_steps).text,
+                      units_count(steps_count(answers->steps)).text);
+    }
+}

@@ -1,0 +1,10 @@
+/* The parts of the summary, and of its JSON, that rest on steps. */
+#pragma once
+#include "analysis/answers.h"
+#include "json.h"
+
+void summary_print_findings(const Answers *answers, FILE *stream);
+void summary_print_critical_path(const Answers *answers, FILE *stream);
+void summary_print_headers(const Answers *answers, FILE *stream);
+
+void summary_add_steps(const Answers *answers, cJSON *json);
