@@ -85,7 +85,7 @@ static GArray *find_slowest(const Trace *trace)
     return g_array_set_size(rows, MIN(rows->len, SLOWEST_KEPT));
 }
 
-static double count_cores(const Trace *trace)
+double totals_cores(const Trace *trace)
 {
     double cores = 0;
     for (guint32 row = 0; row < trace->hosts->len; row++) {
@@ -126,7 +126,7 @@ void totals_find(const Trace *trace, struct totals *totals)
     *totals = (struct totals){
         .last_root_row = TRACE_NO_ROW,
         .wall_ns = trace->wall_ns,
-        .cores = count_cores(trace),
+        .cores = totals_cores(trace),
         .tools = total_by_tool(trace),
         .slowest = find_slowest(trace),
     };

@@ -23,6 +23,8 @@ struct totals {
 void totals_find(const Trace *trace, struct totals *totals);
 void totals_clear(struct totals *totals);
 
+double totals_cores(const Trace *trace); /* The same as `totals.cores`. */
+
 /* When each row's process ended: a row that ended by exec keeps its parent waiting for as long as
  * its successors run, and one whose end was not seen lasted as long as its children. The caller
  * frees the array. */

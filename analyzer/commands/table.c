@@ -16,6 +16,8 @@ extern const struct command command_report;
 extern const struct command command_export;
 extern const struct command command_summary;
 extern const struct command command_wasm_times;
+extern const struct command command_whatif;
+extern const struct command command_why;
 
 /* In the order of --help. */
 /* clang-format off */
@@ -23,6 +25,8 @@ const struct command *const commands[] = {
     &command_record,
     &command_summary,
     &command_report,
+    &command_whatif,
+    &command_why,
     &command_diff,
     &command_split,
     &command_callgraph,

@@ -154,6 +154,23 @@ static const char *compiled_source(const struct inquiry *inquiry, guint32 row)
     return sources->len == 1 ? sources->pdata[0] : NULL;
 }
 
+/* With the driver and the assembler, where they did nothing else. */
+static void add_compile(const struct inquiry *inquiry, struct duplicates *found, guint32 row)
+{
+    const Trace *trace = inquiry->trace;
+    guint32 index = inquiry->steps->step_of_row[row], parent = trace_process(trace, row)->parent;
+    if (parent != TRACE_NO_ROW && inquiry->plan->tool_kinds[parent] == TOOL_DRIVER) {
+        g_autoptr(GPtrArray) sources = command_line_sources(trace, trace_process(trace, parent));
+        if (sources->len == 1 && command_line_has(trace, trace_process(trace, parent), "-c"))
+            row = parent;
+    }
+    found->cuts_ns[index] += inquiry_row_ns(inquiry, row);
+    found->cpu_ns += trace_cpu_ns(trace_process(trace, row));
+    for (guint32 child = trace_process(trace, row)->first_child; child != TRACE_NO_ROW;
+         child = trace_process(trace, child)->next_sibling)
+        found->cpu_ns += trace_cpu_ns(trace_process(trace, child));
+}
+
 void rule_duplicate_compile(struct inquiry *inquiry)
 {
     const Trace *trace = inquiry->trace;
@@ -175,8 +192,7 @@ void rule_duplicate_compile(struct inquiry *inquiry)
                               g_str_has_suffix(step->name, ".lo");
         repeats->last_row = row;
         struct duplicates *kind = &found[by_libtool];
-        kind->cuts_ns[index] += inquiry_row_ns(inquiry, row);
-        kind->cpu_ns += trace_cpu_ns(process);
+        add_compile(inquiry, kind, row);
         kind->sources += by_libtool || repeats->count == 2;
         kind->example = kind->example ? kind->example : source;
     }

@@ -106,7 +106,7 @@ static int rank_output(const Steps *steps, const struct step *step, const char *
 {
     const char *name = basename(path);
     if (declared && g_str_equal(name, basename(declared)))
-        return 8;
+        return 8 + g_str_equal(path, declared);
     return 4 * !is_by_product(path) + 2 * !is_shared +
            command_line_mentions(steps->trace, trace_process(steps->trace, step->row), name);
 }

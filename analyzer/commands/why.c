@@ -1,0 +1,41 @@
+#include "command.h"
+
+#include "output/why.h"
+
+static gboolean lists_all;
+
+static const GOptionEntry options[] = {
+    {"all", 'a', 0, G_OPTION_ARG_NONE, &lists_all, "Do not cut long lists short"},
+    {0},
+};
+
+static int run(char **operands, GError **error)
+{
+    g_autoptr(Trace) trace = trace_load(operands[1] ? operands[1] : TRACE_DEFAULT_PATH, error);
+    if (!trace)
+        return EXIT_FAILURE;
+    g_autoptr(Steps) steps = steps_find(trace);
+    /* As in a trace: linked folders are resolved, and the file's own name is kept. */
+    g_autofree char *folder = g_path_get_dirname(operands[0]);
+    g_autofree char *real_folder = realpath(folder, NULL);
+    g_autofree char *absolute = real_folder
+                                    ? g_build_filename(real_folder, basename(operands[0]), NULL)
+                                    : g_canonicalize_filename(operands[0], NULL);
+    g_autoptr(Why) why = why_find(steps, operands[0], absolute, error);
+    if (why)
+        why_print(steps, why, lists_all, stdout);
+    return command_status(why != NULL);
+}
+
+const struct command command_why = {
+    .name = "why",
+    .operands = "PATH [TRACE]",
+    .summary = "Say who wrote and read a file, and what touching it rebuilds",
+    .details =
+        "PATH may be just the end of a path, such as a file's name, if only one file has it.\n"
+        "TRACE defaults to " TRACE_DEFAULT_PATH ".",
+    .options = options,
+    .least_operands = 1,
+    .most_operands = 2,
+    .run = run,
+};

@@ -1,0 +1,7 @@
+#pragma once
+#include "analysis/why.h"
+
+#include <stdio.h>
+
+/* Long lists are cut short unless `lists_all`. */
+void why_print(const Steps *steps, const Why *why, gboolean lists_all, FILE *stream);
