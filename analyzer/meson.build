@@ -11,6 +11,7 @@ analyzer_sources = files(
   'analysis/compiler/precompile.c',
   'analysis/critical_path.c',
   'analysis/findings/findings.c',
+  'analysis/findings/heavy_header.c',
   'analysis/diff/compare.c',
   'analysis/diff/diff.c',
   'analysis/diff/folders.c',

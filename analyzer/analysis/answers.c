@@ -7,12 +7,12 @@ Answers *answers_find(const Trace *trace)
     totals_find(trace, &answers->totals);
     phases_find(trace, &answers->phases);
     gaps_find(trace, &answers->gaps);
-    costs_find(trace, &answers->costs);
     answers->steps = steps_find(trace);
     critical_path_find(answers->steps, &answers->critical_path);
     scaling_find(answers->steps, &answers->scaling);
     memory_find(answers->steps, &answers->memory);
     answers->headers = headers_find(answers->steps);
+    costs_find(trace, answers->headers, &answers->costs);
     answers->findings = findings_find(answers);
     return answers;
 }

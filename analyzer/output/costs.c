@@ -60,8 +60,7 @@ void costs_print(const Answers *answers, FILE *stream)
 
 struct writer {
     const Answers *answers;
-    GHashTable *labels;     /* Process row -> text. */
-    GHashTable *rebuild_ns; /* The path of a header, as a StringId -> gint64 *. */
+    GHashTable *labels; /* Process row -> text. */
 };
 
 static void add_units(const struct writer *writer, const struct trace_cost *cost, cJSON *item)
@@ -96,9 +95,7 @@ static cJSON *names_of(const Trace *trace, const GArray *cost_rows)
 static void add_header_facts(const struct writer *writer, guint32 row, cJSON *item)
 {
     const Trace *trace = writer->answers->trace;
-    const gint64 *rebuild_ns =
-        g_hash_table_lookup(writer->rebuild_ns, GUINT_TO_POINTER(trace_cost(trace, row)->name));
-    json_add_seconds(item, "rebuild_s", rebuild_ns ? *rebuild_ns : TRACE_UNKNOWN);
+    json_add_seconds(item, "rebuild_s", writer->answers->costs.rebuild_ns[row]);
 
     const struct header_chains *commonest = &writer->answers->costs.chains[row];
     cJSON *chains = cJSON_AddArrayToObject(item, "chains");
@@ -153,8 +150,7 @@ static cJSON *describe(const Answers *answers, guint most_rows)
     if (!costs->timed_processes)
         return NULL;
     g_autoptr(GHashTable) labels = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GHashTable) rebuild_ns = g_hash_table_new(NULL, NULL);
-    struct writer writer = {answers, labels, rebuild_ns};
+    struct writer writer = {answers, labels};
 
     cJSON *json = cJSON_CreateObject();
     json_add_amount(json, "units", costs->timed_processes);

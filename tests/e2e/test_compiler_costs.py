@@ -28,6 +28,9 @@ def test_costs_over_a_build(work, compiler):
     assert [(chain["through"], chain["count"]) for chain in bulk["chains"]] == [([umbrella["name"]], 2)]
     assert {unit["name"].split()[-1] for unit in bulk["slowest_units"]} == {"plain.c", "templates.cc"}
 
+    (listed,) = [header for header in summary()["headers"] if header["path"] == bulk["name"]]
+    assert (listed["parse_s"], listed["rebuild_s"]) == (bulk["total_s"], bulk["rebuild_s"])
+
     templates = costs("templates")
     assert set(templates) == {"shapes::Tower", "shapes::climb"}
     for template in templates.values():

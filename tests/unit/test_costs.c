@@ -5,7 +5,7 @@
 #include "../../collector/import/compiler/import.h"
 #include "../../collector/import/compiler/spans.h"
 #include "../../collector/import/compiler/tally.h"
-#include "analysis/compiler/costs.h"
+#include "analysis/answers.h"
 #include "toolprof/file.h"
 
 static const struct trace_process half_waiting = {.end_ns = 120 * NS_PER_MS,
@@ -42,6 +42,7 @@ static Trace *build_of(const Unit *unit, int compiles, guint settings)
                   &(struct unit_origin){process->start_ns, process->pid, "/project", i % settings});
     }
     tally_store(tally, trace);
+    trace_seal(trace);
     return trace;
 }
 
@@ -186,8 +187,8 @@ static void test_merged_traces_are_united(void)
 /* The names of the headers to precompile and the saving in milliseconds. */
 static void assert_precompile(const Trace *trace, const char *expected)
 {
-    struct costs costs;
-    costs_find(trace, &costs);
+    g_autoptr(Answers) answers = answers_find(trace);
+    const struct costs costs = answers->costs;
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < costs.precompile.headers->len; i++) {
         guint32 row = g_array_index(costs.precompile.headers, guint32, i);
@@ -195,7 +196,6 @@ static void assert_precompile(const Trace *trace, const char *expected)
                                basename(trace_string(trace, trace_cost(trace, row)->name)));
     }
     g_string_append_printf(text, "%.0f", (double)costs.precompile.saving_ns / NS_PER_MS);
-    costs_clear(&costs);
     g_assert_cmpstr(text->str, ==, expected);
 }
 
@@ -207,12 +207,12 @@ static void test_what_to_precompile(void)
         "\"nodes\":[[\"header\",0,0,1,4e6],[\"header\",1,1,1,0],[\"header\",2,2,1,36e6],"
         "[\"header\",3,0,1,20e6],[\"header\",4,0,1,9e6],[\"header\",5,0,2,9e6]]}",
         NULL);
-    /* Ten times 60 ms, less a tenth and 4 ms to load them and 2.5 times 60 ms to make the header.
+    /* Ten times 60 ms, less a tenth and 4 ms to load them and three times 60 ms to make the header.
      */
     g_autoptr(Trace) trace = build_of(unit, 10, 1);
-    assert_precompile(trace, "all.h other.h 350");
+    assert_precompile(trace, "all.h other.h 320");
     sketch_access(trace, ACCESS_WRITE, "/project/all.h", 0);
-    assert_precompile(trace, "big other.h 324");
+    assert_precompile(trace, "big other.h 296");
 
     g_autoptr(Trace) few_compiles = build_of(unit, 2, 1);
     assert_precompile(few_compiles, "0");
@@ -220,16 +220,38 @@ static void test_what_to_precompile(void)
     assert_precompile(many_settings, "0");
 }
 
+static void test_heavy_header_is_found(void)
+{
+    g_autoptr(Unit) unit = load("gcc.json");
+    g_autoptr(Trace) trace = build_of(unit, 40, 1);
+    for (guint32 row = 0; row < trace->processes->len; row++)
+        sketch_row(trace, row)->flags &= ~PROCESS_HAS_FILES;
+    g_autoptr(Answers) answers = answers_find(trace);
+    guint found = 0;
+    for (guint i = 0; i < answers->findings->len; i++) {
+        const struct finding *finding = answers->findings->pdata[i];
+        if (!g_str_equal(finding->id, "heavy-header"))
+            continue;
+        found++;
+        g_assert_cmpstr(finding->message, ==,
+                        "Parsing outer.h (40 compiles) takes 1.4 s of CPU time; precompiling would "
+                        "save 995 ms of it.");
+        /* One compile runs at a time, so as much wall time is saved. */
+        g_assert_cmpfloat_with_epsilon((double)finding->saving_ns / NS_PER_MS, 995, 1);
+        g_assert_cmpint(finding->steps->len, ==, 40);
+    }
+    g_assert_cmpint(found, ==, 1);
+}
+
 static void test_leading_headers_do_not_overlap(void)
 {
     g_autoptr(Unit) unit = load("gcc.json");
     g_autoptr(Trace) trace = build_of(unit, 2, 1);
-    struct costs costs;
-    costs_find(trace, &costs);
+    g_autoptr(Answers) answers = answers_find(trace);
+    const struct costs costs = answers->costs;
     g_assert_cmpint(costs.ranked[COST_HEADER]->len, ==, 2);
     g_assert_cmpint(costs.leading_headers->len, ==, 1);
     g_assert_cmpint(costs.self_ns[COST_HEADER], ==, 60 * NS_PER_MS);
-    costs_clear(&costs);
 }
 
 int main(int argc, char **argv)
@@ -245,5 +267,6 @@ int main(int argc, char **argv)
     g_test_add_func("/costs/merged-traces-are-united", test_merged_traces_are_united);
     g_test_add_func("/costs/what-to-precompile", test_what_to_precompile);
     g_test_add_func("/costs/leading-headers-do-not-overlap", test_leading_headers_do_not_overlap);
+    g_test_add_func("/costs/heavy-header-is-found", test_heavy_header_is_found);
     return g_test_run();
 }

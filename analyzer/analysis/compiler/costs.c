@@ -1,5 +1,6 @@
 #include "costs.h"
 
+#include "analysis/headers.h"
 #include "overlap.h"
 
 #define LEADING_HEADERS 5
@@ -65,7 +66,30 @@ static GArray *find_leading_headers(const Trace *trace, const GArray *ranked)
     return leading;
 }
 
-void costs_find(const Trace *trace, struct costs *costs)
+/* Gives the headers their parse times, and returns their rebuild times by cost row. */
+static gint64 *join_headers(const Trace *trace, const GArray *ranked, GArray *headers)
+{
+    gint64 *rebuild_ns = g_new(gint64, trace->costs->len);
+    for (guint32 row = 0; row < trace->costs->len; row++)
+        rebuild_ns[row] = TRACE_UNKNOWN;
+    g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL); /* By path; points into `ranked`. */
+    for (guint i = 0; i < ranked->len; i++) {
+        guint32 *row = &g_array_index(ranked, guint32, i);
+        g_hash_table_insert(rows, GUINT_TO_POINTER(trace_cost(trace, *row)->name), row);
+    }
+    for (guint i = 0; i < headers->len; i++) {
+        struct header *header = &g_array_index(headers, struct header, i);
+        const guint32 *row =
+            g_hash_table_lookup(rows, GUINT_TO_POINTER(trace_file(trace, header->file)->path));
+        if (row) {
+            header->parse_ns = trace_cost(trace, *row)->total_ns;
+            rebuild_ns[*row] = MAX(rebuild_ns[*row], 0) + header->rebuild_ns;
+        }
+    }
+    return rebuild_ns;
+}
+
+void costs_find(const Trace *trace, GArray *headers, struct costs *costs)
 {
     *costs = (struct costs){0};
     for (guint32 row = 0; row < trace->processes->len; row++) {
@@ -78,7 +102,8 @@ void costs_find(const Trace *trace, struct costs *costs)
     rank(trace, costs);
     costs->chains = find_chains(trace);
     costs->leading_headers = find_leading_headers(trace, costs->ranked[COST_HEADER]);
-    precompile_find(trace, &costs->precompile);
+    costs->rebuild_ns = join_headers(trace, costs->ranked[COST_HEADER], headers);
+    precompile_find(trace, headers, &costs->precompile);
 }
 
 void costs_clear(struct costs *costs)
@@ -86,19 +111,9 @@ void costs_clear(struct costs *costs)
     for (int kind = 0; kind < COST_KINDS; kind++)
         g_array_unref(costs->ranked[kind]);
     g_free(costs->chains);
+    g_free(costs->rebuild_ns);
     g_array_unref(costs->leading_headers);
     precompile_clear(&costs->precompile);
-}
-
-GHashTable *costs_index_headers(const Trace *trace)
-{
-    GHashTable *index = g_hash_table_new(NULL, NULL);
-    for (guint32 row = 0; row < trace->costs->len; row++) {
-        const struct trace_cost *cost = trace_cost(trace, row);
-        if (cost->kind == COST_HEADER && cost->name)
-            g_hash_table_insert(index, GUINT_TO_POINTER(cost->name), (gpointer)cost);
-    }
-    return index;
 }
 
 guint32 costs_unit_process(const Trace *trace, const struct trace_cost_unit *unit)

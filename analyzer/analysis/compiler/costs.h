@@ -18,17 +18,18 @@ struct costs {
     GArray *ranked[COST_KINDS];
     gint64 self_ns[COST_KINDS]; /* Of all of a kind, with those too small to have a row. */
 
-    struct header_chains *chains; /* By cost row. */
+    /* By cost row. */
+    struct header_chains *chains;
+    gint64 *rebuild_ns; /* As in struct header, or TRACE_UNKNOWN. */
+
     /* guint32: the dearest headers, less those that are mostly a part of one before. */
     GArray *leading_headers;
     struct precompile precompile;
 };
 
-void costs_find(const Trace *trace, struct costs *costs);
+/* `headers` is from headers_find(), and gets its `parse_ns` here. */
+void costs_find(const Trace *trace, GArray *headers, struct costs *costs);
 void costs_clear(struct costs *costs);
-
-/* Path -> struct trace_cost *, for the headers. The key is a StringId in a pointer. */
-GHashTable *costs_index_headers(const Trace *trace);
 
 /* The row of a unit's process, or TRACE_NO_ROW. */
 guint32 costs_unit_process(const Trace *trace, const struct trace_cost_unit *unit);

@@ -2,37 +2,55 @@
  * off to the end of a source, which are no part of a header's time either. */
 #include "precompile.h"
 
+#include "analysis/headers.h"
 #include "overlap.h"
 
-#define MOST_HEADERS 5
-/* Against the time that parsing the same headers takes; see docs/compiler-traces.md. */
-#define LOADING_FACTOR 0.1
-#define GCC_MAKING_FACTOR 2.5
-#define CLANG_MAKING_FACTOR 1.5
 #define OPENING_NS (4 * NS_PER_MS) /* For each compile, however little there is to load. */
 
-static double find_making_factor(const Trace *trace)
+/* Against the reported time of parsing the same headers. */
+struct factors {
+    double spared, making;
+};
+
+/* Clang loads more lazily but more slowly, and its reports include the cost of making them. */
+static const struct factors gcc_factors = {0.9, 3}, clang_factors = {0.75, 1.3};
+
+static struct factors choose_factors(const Trace *trace)
 {
-    gint64 gcc_lead = 0;
+    gint64 gcc_lead_ns = 0;
     for (guint32 row = 0; row < trace->processes->len; row++) {
         const struct trace_process *process = trace_process(trace, row);
         gboolean is_gcc = g_str_has_prefix(trace_string(trace, process->name), "cc1");
         if (process->flags & PROCESS_HAS_COSTS)
-            gcc_lead += is_gcc ? trace_cpu_ns(process) : -trace_cpu_ns(process);
+            gcc_lead_ns += is_gcc ? trace_cpu_ns(process) : -trace_cpu_ns(process);
     }
-    return gcc_lead > 0 ? GCC_MAKING_FACTOR : CLANG_MAKING_FACTOR;
+    return gcc_lead_ns > 0 ? gcc_factors : clang_factors;
 }
 
+enum path_flag {
+    PATH_WRITTEN = 1 << 0,
+    PATH_SYSTEM = 1 << 1,
+};
+
 /* By StringId. */
-static gboolean *find_written_paths(const Trace *trace)
+static guint8 *classify_paths(const Trace *trace, const GArray *headers)
 {
-    gboolean *is_written = g_new0(gboolean, trace->strings->len);
+    guint8 *flags = g_new0(guint8, trace->strings->len);
     for (guint32 row = 0; row < trace->accesses->len; row++) {
         const struct trace_access *access = trace_access(trace, row);
         if (access->kind == ACCESS_WRITE)
-            is_written[trace_file(trace, access->file)->path] = TRUE;
+            flags[trace_file(trace, access->file)->path] |= PATH_WRITTEN;
     }
-    return is_written;
+    for (guint i = 0; i < headers->len; i++) {
+        const struct header *header = &g_array_index(headers, struct header, i);
+        if (header->is_system)
+            flags[trace_file(trace, header->file)->path] |= PATH_SYSTEM;
+    }
+    /* Without file events there is no list of headers. */
+    for (StringId id = 1; id < trace->strings->len && !headers->len; id++)
+        if (g_str_has_prefix(trace_string(trace, id), "/usr/"))
+            flags[id] |= PATH_SYSTEM;
+    return flags;
 }
 
 static gboolean is_header_name(const char *path)
@@ -42,23 +60,23 @@ static gboolean is_header_name(const char *path)
     return !extension || g_strv_contains(extensions, extension);
 }
 
-/* By cost row. A candidate is a header that the project itself includes, once in a source, and that
- * the build does not make. */
-static gboolean *find_candidates(const Trace *trace)
+/* By cost row. A candidate is a header that the project itself includes, about once in a source,
+ * and that the build does not make. */
+static gboolean *find_candidates(const Trace *trace, const GArray *headers)
 {
-    g_autofree gboolean *is_written = find_written_paths(trace);
+    g_autofree guint8 *flags = classify_paths(trace, headers);
     gboolean *is_candidate = g_new0(gboolean, trace->costs->len);
     for (guint32 row = 0; row < trace->inclusions->len; row++) {
         const struct trace_inclusion *inclusion = trace_inclusion(trace, row);
         const struct trace_cost *cost = trace_cost(trace, inclusion->cost);
         if (!cost->name || cost->kind != COST_HEADER || !cost->units ||
-            cost->count > cost->units + cost->units / 4 || is_written[cost->name])
+            cost->count > cost->units + cost->units / 4 || (flags[cost->name] & PATH_WRITTEN))
             continue;
         StringId includer =
             inclusion->includer == TRACE_NO_ROW
                 ? 0
                 : trace_cost(trace, trace_inclusion(trace, inclusion->includer)->cost)->name;
-        if (!includer || !g_str_has_prefix(trace_string(trace, includer), "/usr/"))
+        if (!(flags[includer] & PATH_SYSTEM))
             is_candidate[inclusion->cost] = is_header_name(trace_string(trace, cost->name));
     }
     return is_candidate;
@@ -70,7 +88,7 @@ struct offer {
 };
 
 static struct offer find_best_offer(const Trace *trace, const gboolean *is_candidate,
-                                    const GArray *chosen, double making_factor)
+                                    const GArray *chosen, struct factors factors)
 {
     g_autofree gint64 *apart_ns = overlap_times_apart(trace, chosen);
     struct offer best = {TRACE_NO_ROW};
@@ -80,8 +98,8 @@ static struct offer find_best_offer(const Trace *trace, const gboolean *is_candi
         const struct trace_cost *cost = trace_cost(trace, row);
         double parse_ns = (double)apart_ns[row];
         double making_ns =
-            parse_ns * making_factor * CLAMP(cost->settings, 1, cost->units) / cost->units;
-        gint64 saving_ns = (gint64)(parse_ns * (1 - LOADING_FACTOR) - making_ns);
+            parse_ns / cost->units * factors.making * CLAMP(cost->settings, 1, cost->units);
+        gint64 saving_ns = (gint64)(parse_ns * factors.spared - making_ns);
         if (!chosen->len)
             saving_ns -= OPENING_NS * cost->units;
         if (saving_ns > best.saving_ns)
@@ -90,20 +108,21 @@ static struct offer find_best_offer(const Trace *trace, const gboolean *is_candi
     return best;
 }
 
-void precompile_find(const Trace *trace, struct precompile *precompile)
+void precompile_find(const Trace *trace, const GArray *headers, struct precompile *precompile)
 {
     *precompile = (struct precompile){g_array_new(FALSE, FALSE, sizeof(guint32))};
     if (!trace->inclusions->len)
         return;
-    g_autofree gboolean *is_candidate = find_candidates(trace);
-    double making_factor = find_making_factor(trace);
-    while (precompile->headers->len < MOST_HEADERS) {
-        struct offer offer =
-            find_best_offer(trace, is_candidate, precompile->headers, making_factor);
+    g_autofree gboolean *is_candidate = find_candidates(trace, headers);
+    struct factors factors = choose_factors(trace);
+    for (guint nth = 0; nth < PRECOMPILE_MOST_HEADERS; nth++) {
+        struct offer offer = find_best_offer(trace, is_candidate, precompile->headers, factors);
         /* Each further header is one more reason to make the precompiled one again. */
         if (offer.saving_ns <= precompile->saving_ns / 20)
             return;
         g_array_append_val(precompile->headers, offer.row);
+        precompile->gains_ns[nth] =
+            (offer.saving_ns + offer.making_ns) / trace_cost(trace, offer.row)->units;
         precompile->parse_ns += offer.parse_ns;
         precompile->making_ns += offer.making_ns;
         precompile->saving_ns += offer.saving_ns;

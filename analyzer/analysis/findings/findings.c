@@ -25,6 +25,7 @@ static const struct rule {
     {"wrapper-overhead", rule_wrapper_overhead, ANY_NS},
     {"slow-link", rule_slow_link, NOTICEABLE_NS},
     {"waiting", rule_waiting, NOTICEABLE_NS},
+    {"heavy-header", rule_heavy_header, NOTICEABLE_NS},
     {NULL},
 };
 

@@ -63,3 +63,5 @@ void rule_wrapper_overhead(struct inquiry *inquiry);
 void rule_slow_link(struct inquiry *inquiry);
 void rule_waiting(struct inquiry *inquiry);
 void rule_failed_step(struct inquiry *inquiry);
+/* heavy_header.c */
+void rule_heavy_header(struct inquiry *inquiry);
