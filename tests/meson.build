@@ -10,6 +10,7 @@ test_environment = {
   'TOOLPROF_BUILD': meson.project_build_root(),
 }
 
+subdir('bench')
 subdir('unit')
 subdir('e2e')
 subdir('browser')

@@ -142,17 +142,21 @@ char *command_line_label(const Trace *trace, const struct trace_process *process
     return g_strconcat(tool_name_of(trace, process), *subject ? " " : NULL, subject, NULL);
 }
 
+char *command_line_quoted_word(const char *word)
+{
+    gboolean is_plain =
+        *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=/.,:@%")];
+    return is_plain ? g_strdup(word) : g_shell_quote(word);
+}
+
 char *command_line_quoted(const Trace *trace, const struct trace_process *process)
 {
     if (!process->arguments.count)
         return g_strdup(trace_string(trace, process->name));
     GString *line = g_string_new(NULL);
     for (guint32 i = 0; i < process->arguments.count; i++) {
-        const char *word = trace_argument(trace, process, i);
-        gboolean is_plain =
-            *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=/.,:@%")];
-        g_autofree char *quoted = is_plain ? NULL : g_shell_quote(word);
-        g_string_append_printf(line, "%s%s", i ? " " : "", is_plain ? word : quoted);
+        g_autofree char *word = command_line_quoted_word(trace_argument(trace, process, i));
+        g_string_append_printf(line, "%s%s", i ? " " : "", word);
     }
     return g_string_free(line, FALSE);
 }

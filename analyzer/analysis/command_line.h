@@ -25,3 +25,4 @@ char *command_line_label(const Trace *trace, const struct trace_process *process
 
 /* The whole command, quoted so that a shell would read it back as it was. */
 char *command_line_quoted(const Trace *trace, const struct trace_process *process);
+char *command_line_quoted_word(const char *word);

@@ -54,12 +54,6 @@ void page_append_json(GString *markup, const char *name, const cJSON *data)
     append_json(markup, id, data);
 }
 
-void page_append_bytes(GString *markup, const char *name, const void *data, gsize size)
-{
-    g_autofree char *id = g_strconcat("part-", name, NULL);
-    append_deflated(markup, id, data, size);
-}
-
 gboolean page_write(const struct page *page, const char *path, GError **error)
 {
     g_autoptr(GString) html =

@@ -15,6 +15,5 @@ gboolean page_write(const struct page *page, const char *path, GError **error);
 /* Appends recorded text to markup. */
 void page_append_text(GString *markup, const char *text);
 
-/* Append further data to markup, for partJson() and partBytes() to unpack when it is needed. */
+/* Appends further data to markup, for partJson() to unpack when it is needed. */
 void page_append_json(GString *markup, const char *name, const cJSON *data);
-void page_append_bytes(GString *markup, const char *name, const void *data, gsize size);

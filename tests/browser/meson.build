@@ -5,6 +5,10 @@ browser_tests = [
   'profile',
   'format',
   'wasm-times',
+  'layout',
+  'report',
+  'report-large',
+  'timeline',
 ]
 
 node = find_program('node', required: false)
@@ -21,7 +25,7 @@ foreach name : browser_tests
     suite: 'browser',
     protocol: 'tap',
     env: test_environment,
-    depends: toolprof,
+    depends: [toolprof, generate_trace],
     timeout: 1200,
   )
 endforeach

@@ -6,6 +6,7 @@ unit_tests = [
   'profile',
   'redact',
   'symbols',
+  'load',
   'trace',
 ]
 

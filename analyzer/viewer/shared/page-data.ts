@@ -6,24 +6,27 @@ export function hasPart(name: string): boolean {
   return holderOf(name) !== null;
 }
 
-function unpack(name: string): Response {
-  const holder = holderOf(name);
-  if (!holder) throw new Error(`the page has no part named ${name}`);
-  if (holder.getAttribute("type") === "application/json") return new Response(holder.textContent);
-  const text = atob(holder.textContent);
-  const deflated = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) deflated[i] = text.charCodeAt(i);
-  return new Response(new Response(deflated).body?.pipeThrough(new DecompressionStream("deflate")));
+function decodeBase64(text: string): Uint8Array<ArrayBuffer> {
+  const letters = atob(text);
+  const bytes = new Uint8Array(letters.length);
+  for (let i = 0; i < letters.length; i++) bytes[i] = letters.charCodeAt(i);
+  return bytes;
 }
 
-/** What page_append_bytes() was given. */
-export function partBytes(name: string): Promise<ArrayBuffer> {
-  return unpack(name).arrayBuffer();
+function inflate(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
+  const { readable, writable } = new DecompressionStream("deflate");
+  const writer = writable.getWriter();
+  void writer.write(bytes).then(() => writer.close());
+  return new Response(readable).text();
 }
 
 /** What page_append_json() was given. */
-export function partJson<Data>(name: string): Promise<Data> {
-  return unpack(name).json() as Promise<Data>;
+export async function partJson<Data>(name: string): Promise<Data> {
+  const holder = holderOf(name);
+  if (!holder) throw new Error(`the page has no part named ${name}`);
+  const isPlain = holder.getAttribute("type") === "application/json";
+  const text = holder.textContent;
+  return JSON.parse(isPlain ? text : await inflate(decodeBase64(text))) as Data;
 }
 
 /** The `data` of the page. */

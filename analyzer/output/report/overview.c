@@ -1,0 +1,109 @@
+/* What the first screen needs beyond the summary's JSON: the curves, and where answers lie. */
+#include "analysis/load.h"
+#include "columns.h"
+#include "parts.h"
+
+#include <math.h>
+
+#define LOAD_SLICES 8192
+
+static void add_origin(const Answers *answers, cJSON *json)
+{
+    const Trace *trace = answers->trace;
+    json_add_amount(json, "epoch_ms", trace->epoch_ns / NS_PER_MS);
+    json_add_text(json, "folder", answers->steps->folder);
+    json_add_amount(json, "jobs", answers->steps->jobs);
+    guint32 root = answers->totals.last_root_row;
+    json_add_amount(json, "root", root == TRACE_NO_ROW ? TRACE_UNKNOWN : (gint64)root);
+    cJSON *hosts = cJSON_AddArrayToObject(json, "hosts");
+    for (guint32 row = 0; row < trace->hosts->len; row++)
+        cJSON_AddItemToArray(hosts, json_text(trace_string(trace, trace_host(trace, row)->name)));
+}
+
+static void add_load(const Answers *answers, cJSON *json)
+{
+    g_autofree double *cores = load_busy_cores(answers->trace, LOAD_SLICES);
+    Columns *columns = columns_new();
+    for (guint slice = 0; slice < LOAD_SLICES; slice++)
+        columns_add(columns, "centicores", llround(cores[slice] * 100));
+    cJSON_AddItemToObject(json, "load", columns_finish(columns));
+}
+
+static void add_memory(const Answers *answers, cJSON *json)
+{
+    const struct memory *memory = &answers->memory;
+    if (memory->peak_bytes == TRACE_UNKNOWN)
+        return;
+    Columns *columns = columns_new();
+    for (guint i = 0; i < memory->curve->len; i++) {
+        const struct memory_point *point = &g_array_index(memory->curve, struct memory_point, i);
+        columns_add(columns, "time", point->time_ns / NS_PER_US);
+        columns_add(columns, "kib", point->bytes / 1024);
+    }
+    for (guint i = 0; i < memory->peak_steps->len; i++) {
+        const struct memory_holder *holder =
+            &g_array_index(memory->peak_steps, struct memory_holder, i);
+        columns_add(columns, "holder", holder->step);
+        columns_add(columns, "holder_kib", holder->bytes / 1024);
+    }
+    cJSON *object = columns_finish(columns);
+    json_add_amount(object, "peak_bytes", memory->peak_bytes);
+    json_add_seconds(object, "peak_s", memory->peak_ns);
+    cJSON_AddItemToObject(json, "memory", object);
+}
+
+static void add_critical_path(const Answers *answers, cJSON *json)
+{
+    json_add_seconds(json, "critical_path_s", answers->critical_path.length_ns);
+    json_add_seconds(json, "between_steps_s", answers->critical_path.between_ns);
+}
+
+static void add_scaling(const Answers *answers, cJSON *json)
+{
+    const struct scaling *scaling = &answers->scaling;
+    cJSON *object = cJSON_AddObjectToObject(json, "scaling");
+    json_add_seconds(object, "floor_s", scaling->floor_ns);
+    json_add_amount(object, "enough_cores", scaling->enough_cores);
+    cJSON *points = cJSON_AddArrayToObject(object, "points");
+    for (guint i = 0; i < scaling->points->len; i++) {
+        const struct scaling_point *point =
+            &g_array_index(scaling->points, struct scaling_point, i);
+        cJSON *item = json_append_object(points);
+        json_add_amount(item, "cores", point->cores);
+        json_add_seconds(item, "wall_s", point->wall_ns);
+        json_add_seconds(item, "low_s", point->low_ns);
+        json_add_seconds(item, "high_s", point->high_ns);
+    }
+}
+
+static void add_findings(const Answers *answers, cJSON *json)
+{
+    cJSON *findings = cJSON_AddArrayToObject(json, "findings");
+    for (guint i = 0; i < answers->findings->len; i++) {
+        const struct finding *finding = g_ptr_array_index(answers->findings, i);
+        cJSON *item = json_append_object(findings);
+        json_add_text(item, "id", finding->id);
+        json_add_text(item, "message", finding->message);
+        json_add_text(item, "fix", finding->fix);
+        json_add_text(item, "assumption", finding->assumption);
+        json_add_seconds(item, "saving_s", finding->saving_ns);
+        json_add_seconds(item, "start_s", finding->start_ns);
+        json_add_seconds(item, "end_s", finding->end_ns);
+        cJSON *steps = cJSON_AddArrayToObject(item, "steps");
+        for (guint nth = 0; nth < finding->steps->len; nth++)
+            cJSON_AddItemToArray(steps,
+                                 cJSON_CreateNumber(g_array_index(finding->steps, guint32, nth)));
+    }
+}
+
+cJSON *report_overview(const Answers *answers)
+{
+    cJSON *json = cJSON_CreateObject();
+    add_origin(answers, json);
+    add_load(answers, json);
+    add_memory(answers, json);
+    add_critical_path(answers, json);
+    add_scaling(answers, json);
+    add_findings(answers, json);
+    return json;
+}

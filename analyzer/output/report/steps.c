@@ -1,0 +1,106 @@
+/* The steps, what they waited for, and what touching a header would rebuild. */
+#include "columns.h"
+#include "parts.h"
+
+#define EDGES_KEPT 12 /* Into a step, and out of it. */
+#define MOST_HEADERS 20000
+
+cJSON *report_steps(const Answers *answers)
+{
+    const Steps *steps = answers->steps;
+    Columns *columns = columns_new();
+    gint64 last_row = 0;
+    for (guint32 index = 0; index < steps_count(steps); index++) {
+        const struct step *step = steps_at(steps, index);
+        const struct step_timing *timing = &answers->critical_path.timings[index];
+        columns_add_times(columns, step->start_ns, step->end_ns);
+        columns_add_text(columns, "label", step->name);
+        columns_add(columns, "kind", step->kind);
+        columns_add(columns, "failed", step->failed);
+        columns_add(columns, "cpu", step->cpu_ns / NS_PER_US);
+        columns_add(columns, "memory_kib", step->memory_bytes / 1024);
+        columns_add(columns, "critical", timing->is_critical);
+        columns_add(columns, "slack", timing->slack_ns / NS_PER_US);
+        columns_add(columns, "share", timing->share_ns / NS_PER_US);
+        columns_add(columns, "queued", MAX(step->start_ns - timing->ready_ns, 0) / NS_PER_US);
+        columns_add(columns, "tool_distance", (gint64)step->tool_row - step->row);
+        columns_add(columns, "row_count", step->rows.count);
+        for (guint32 nth = 0; nth < step->rows.count; nth++) {
+            columns_add(columns, "row_change", steps_row(steps, step, nth) - last_row);
+            last_row = steps_row(steps, step, nth);
+        }
+    }
+
+    cJSON *json = columns_finish(columns);
+    cJSON *kinds = cJSON_AddArrayToObject(json, "kinds");
+    for (int kind = 0; kind < STEP_KINDS; kind++)
+        cJSON_AddItemToArray(kinds, json_text(step_kind_name(kind)));
+    return json;
+}
+
+static int by_latest(gconstpointer left, gconstpointer right)
+{
+    const struct step_edge *a = *(void *const *)left, *b = *(void *const *)right;
+    return (a->time_ns < b->time_ns) - (a->time_ns > b->time_ns);
+}
+
+/* Every step can read every generated header. So of the edges into a step the page has those that
+ * came last, of those out of it the ones that were followed first, and of both the number. */
+cJSON *report_edges(const Answers *answers)
+{
+    const Steps *steps = answers->steps;
+    Columns *columns = columns_new();
+    g_autofree guint32 *outgoing = g_new0(guint32, steps_count(steps));
+    g_autoptr(GPtrArray) incoming = g_ptr_array_new();
+    for (guint32 to = 0; to < steps_count(steps); to++) {
+        struct trace_range edges = steps_at(steps, to)->edges;
+        g_ptr_array_set_size(incoming, 0);
+        for (guint32 i = 0; i < edges.count; i++)
+            g_ptr_array_add(incoming, (gpointer)steps_edge(steps, edges.first + i));
+        g_ptr_array_sort(incoming, by_latest);
+
+        guint32 kept = 0;
+        for (guint32 i = 0; i < edges.count; i++) {
+            const struct step_edge *edge = g_ptr_array_index(incoming, i);
+            if (outgoing[edge->from]++ >= EDGES_KEPT && i >= EDGES_KEPT)
+                continue;
+            const struct step *from = steps_at(steps, edge->from);
+            gboolean names_other_file = edge->path && g_strcmp0(edge->path, from->output) != 0;
+            columns_add(columns, "from_distance", to - edge->from);
+            columns_add_text(columns, "kind", edge_kind_name(edge->kind));
+            columns_add_text(columns, "path",
+                             names_other_file ? steps_relative_path(steps, edge->path) : NULL);
+            columns_add(columns, "before_end", MAX(from->end_ns - edge->time_ns, 0) / NS_PER_US);
+            kept++;
+        }
+        columns_add(columns, "kept", kept);
+        columns_add(columns, "incoming", edges.count);
+    }
+    for (guint32 from = 0; from < steps_count(steps); from++)
+        columns_add(columns, "outgoing", outgoing[from]);
+
+    cJSON *json = columns_finish(columns);
+    json_add_amount(json, "most_listed", EDGES_KEPT);
+    return json;
+}
+
+cJSON *report_headers(const Answers *answers)
+{
+    if (!answers->headers->len)
+        return NULL;
+    Columns *columns = columns_new();
+    guint kept = MIN(answers->headers->len, MOST_HEADERS);
+    for (guint i = 0; i < kept; i++) {
+        const struct header *header = &g_array_index(answers->headers, struct header, i);
+        const char *path = trace_file_path(answers->trace, header->file);
+        columns_add_text(columns, "path", steps_relative_path(answers->steps, path));
+        columns_add(columns, "host", trace_file(answers->trace, header->file)->host);
+        columns_add(columns, "system", header->is_system);
+        columns_add(columns, "includers", header->includers);
+        columns_add(columns, "rebuilt_steps", header->rebuilt_steps);
+        columns_add(columns, "rebuild", header->rebuild_ns / NS_PER_US);
+    }
+    cJSON *json = columns_finish(columns);
+    json_add_amount(json, "left_out", answers->headers->len - kept);
+    return json;
+}

@@ -1,0 +1,90 @@
+// The steps of the build, and the processes that each is made of.
+
+import { type Columns, NONE } from "./columns";
+
+export type StepColumns = Columns<{ kinds: string[] }>;
+
+export class Steps {
+  readonly count: number;
+  readonly startS: Float64Array;
+  readonly endS: Float64Array;
+  /** A place in `kinds`. */
+  readonly kind: number[];
+  readonly kinds: string[];
+  readonly failed: number[];
+  readonly critical: number[];
+  readonly cpuS: Float64Array;
+  readonly slackS: Float64Array;
+  /** Of the wall time, every instant divided among the steps then running. */
+  readonly shareS: Float64Array;
+  /** From when all that it needed was there until it started. */
+  readonly queuedS: Float64Array;
+  /** NONE for schedulers and scripts. */
+  readonly stepOfRow: Int32Array;
+  private readonly rows: Float64Array;
+  private readonly rowOffsets: Int32Array;
+
+  constructor(
+    private readonly columns: StepColumns,
+    processCount: number,
+  ) {
+    ({ startS: this.startS, endS: this.endS } = columns.times());
+    this.count = this.startS.length;
+    this.kind = columns.numbers("kind");
+    this.kinds = columns.fields.kinds;
+    this.failed = columns.numbers("failed");
+    this.critical = columns.numbers("critical");
+    this.cpuS = columns.seconds("cpu");
+    this.slackS = columns.seconds("slack");
+    this.shareS = columns.seconds("share");
+    this.queuedS = columns.seconds("queued");
+    this.rows = columns.sums("row_change");
+    this.rowOffsets = columns.offsets("row_count");
+    this.stepOfRow = new Int32Array(processCount).fill(NONE);
+    for (let step = 0; step < this.count; step++)
+      for (let at = this.rowOffsets[step]; at < this.rowOffsets[step + 1]; at++)
+        this.stepOfRow[this.rows[at]] = step;
+  }
+
+  all(): number[] {
+    return [...this.kind.keys()];
+  }
+
+  /** Its main output, or else a few words of its command. */
+  label(step: number): string {
+    return this.columns.text("label", step);
+  }
+
+  /** The name of its output without the folders, for where there is little room. */
+  shortLabel(step: number): string {
+    const label = this.label(step);
+    return label.includes(" ") ? label : label.slice(label.lastIndexOf("/") + 1) || label;
+  }
+
+  kindName(step: number): string {
+    return this.kinds[this.kind[step]];
+  }
+
+  durationS(step: number): number {
+    return this.endS[step] - this.startS[step];
+  }
+
+  /** An upper bound; 0 if unknown. */
+  memoryBytes(step: number): number {
+    return Math.max(0, this.columns.numbers("memory_kib")[step]) * 1024;
+  }
+
+  processCount(step: number): number {
+    return this.rowOffsets[step + 1] - this.rowOffsets[step];
+  }
+
+  /** The command as it was started. */
+  firstRow(step: number): number {
+    return this.rows[this.rowOffsets[step]];
+  }
+
+  /** The command that does the work: the `cc` in `sh -c 'cc ...'`. */
+  toolRow(step: number): number {
+    return this.firstRow(step) + this.columns.numbers("tool_distance")[step];
+  }
+}

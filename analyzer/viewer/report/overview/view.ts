@@ -1,0 +1,162 @@
+// The first screen: how long the build took, what is wrong with it, and where the time went.
+
+import { type Child, button, card, element } from "../../shared/dom";
+import {
+  formatBytes,
+  formatCount,
+  formatCountOf,
+  formatDuration,
+  formatPercent,
+} from "../../shared/format";
+import type { Build, Finding } from "../data/build";
+import { CRITICAL_FOCUS, MEMORY_FOCUS, findingFocus, findingTitle } from "../focus";
+import type { Session } from "../session";
+import type { View } from "../view";
+import "./overview.css";
+import { pictureCard } from "./picture";
+import { criticalPathCard, headersCard, phasesCard, slowestCard, toolsCard } from "./rankings";
+import { scalingCard } from "./scaling";
+
+function headline({ summary, overview, processes, hosts }: Build): HTMLElement {
+  const outcome = overview.root !== null && processes.outcome(overview.root);
+  const style = { dateStyle: "medium", timeStyle: "short" } as const;
+  const origin = [
+    overview.folder,
+    hosts.length > 1 ? formatCountOf(hosts.length, "host") : overview.hosts[0],
+    overview.epoch_ms && new Date(overview.epoch_ms).toLocaleString(undefined, style),
+  ];
+  return element(
+    "header",
+    { class: "headline wide" },
+    element("h1", {}, summary.command),
+    outcome && element("span", { class: "alarm" }, outcome),
+    element("p", { class: "muted" }, origin.filter(Boolean).join("  ·  ")),
+  );
+}
+
+function figure(name: string, value: string, note: string, onClick?: () => void): HTMLElement {
+  const parts = [
+    element("span", {}, name),
+    element("strong", {}, value),
+    element("small", {}, note),
+  ];
+  const made = onClick ? button(false, onClick) : element("div");
+  made.append(...parts);
+  return made;
+}
+
+function figures(session: Session): HTMLElement {
+  const { summary, overview, steps, processes, memory, wallS } = session.build;
+  const busy = summary.cpu_s / wallS;
+  const { cores } = summary;
+  const show = (focus: string) => () => session.showFocus(focus);
+  const pathS = overview.critical_path_s;
+  const pathNote = `${formatPercent(pathS, wallS)} of the wall time`;
+  return element(
+    "section",
+    { class: "figures wide", "aria-label": "Headline figures" },
+    figure(
+      "Wall time",
+      formatDuration(summary.wall_s),
+      `${formatCountOf(overview.jobs, "job")} at a time`,
+    ),
+    figure("CPU time", formatDuration(summary.cpu_s), "user and system"),
+    figure("Busy cores", busy.toFixed(1), cores ? `of ${cores}, on average` : "on average"),
+    steps.count > 0 &&
+      figure("Critical path", formatDuration(pathS), pathNote, show(CRITICAL_FOCUS)),
+    memory &&
+      figure(
+        "Peak memory",
+        formatBytes(memory.fields.peak_bytes),
+        "an upper bound",
+        show(MEMORY_FOCUS),
+      ),
+    figure(
+      "Steps",
+      formatCount(steps.count),
+      formatCountOf(processes.count, "process", "processes"),
+      () => session.openView("steps"),
+    ),
+  );
+}
+
+function findingLine(session: Session, finding: Finding, index: number): HTMLElement {
+  const { saving_s: savingS, assumption, message, fix } = finding;
+  const saving: Child[] = savingS
+    ? [
+        element("strong", {}, `≈ ${formatDuration(savingS)}`),
+        element("small", {}, "estimated saving"),
+      ]
+    : [];
+  const show = () => session.showFocus(findingFocus(index));
+  return element(
+    "li",
+    {},
+    element("div", { class: "saving" }, ...saving),
+    element(
+      "div",
+      {},
+      element("p", {}, element("b", {}, `${findingTitle(finding)}. `), message),
+      element(
+        "p",
+        { class: "muted" },
+        fix ?? "",
+        Boolean(savingS && assumption) && element("i", {}, ` Estimated as ${assumption}.`),
+      ),
+    ),
+    button("Show on the timeline", show),
+  );
+}
+
+function findingsCard(session: Session): HTMLElement {
+  const { findings } = session.build.overview;
+  const lines = findings.map((finding, index) => findingLine(session, finding, index));
+  const made = lines.length
+    ? card(
+        "Findings",
+        "by the wall time that they would save",
+        element("ol", { class: "findings" }, ...lines),
+      )
+    : card("Findings", "None: no known fault costs this build 2% of its time.");
+  made.classList.add("wide");
+  return made;
+}
+
+function gapsNotice({ summary }: Build): Child {
+  const lines = summary.notes.map((note) => element("div", {}, `${note}.`));
+  const attributes = { class: "notice gaps wide", "aria-label": "Not seen" };
+  return (
+    lines.length > 0 &&
+    element("section", attributes, element("b", {}, "Not seen"), element("div", {}, ...lines))
+  );
+}
+
+async function mount(panel: HTMLElement, session: Session): Promise<void> {
+  const { build } = session;
+  panel.append(
+    element(
+      "div",
+      { class: "overview" },
+      headline(build),
+      figures(session),
+      gapsNotice(build),
+      build.steps.count > 0 && pictureCard(session),
+      findingsCard(session),
+      phasesCard(session),
+      criticalPathCard(session),
+      scalingCard(build.overview.scaling),
+      toolsCard(session),
+      slowestCard(session),
+      await headersCard(session),
+    ),
+  );
+}
+
+export function overviewView(session: Session): View {
+  return {
+    id: "overview",
+    title: "Overview",
+    part: "summary",
+    mount: (panel) => mount(panel, session),
+  };
+}

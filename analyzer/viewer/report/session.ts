@@ -1,0 +1,149 @@
+// What the reader has picked and is looking at, across all views. It lives in the address.
+
+import {
+  checkpointState,
+  getNumberState,
+  getState,
+  onStateChange,
+  setState,
+} from "../shared/url-state";
+import type { Build } from "./data/build";
+import { NONE } from "./data/columns";
+import { type Focus, findFocus } from "./focus";
+import { type Range, confine, withMargin } from "./timeline/range";
+import type { Selection } from "./view";
+
+/** "place" is a jump: the timeline should also scroll to what is selected. */
+export type Change = "view" | "selection" | "focus" | "range" | "place";
+
+const TIMELINE = "timeline";
+
+function indexState(key: string, count: number): number | undefined {
+  const index = getNumberState(key) ?? NONE;
+  return Number.isInteger(index) && index >= 0 && index < count ? index : undefined;
+}
+
+export class Session {
+  private readonly listeners: [Change, () => void][] = [];
+
+  constructor(readonly build: Build) {
+    onStateChange(() => this.announce("view", "focus", "selection", "range", "place"));
+  }
+
+  on(change: Change, listener: () => void): void {
+    this.listeners.push([change, listener]);
+  }
+
+  get view(): string | undefined {
+    return getState("view");
+  }
+
+  openView(id: string): void {
+    if (id !== this.view) checkpointState();
+    setState("view", id);
+    this.announce("view");
+  }
+
+  /** The selected process. */
+  get process(): number | undefined {
+    return indexState("process", this.build.processes.count);
+  }
+
+  /** The step that is open. It is also the selection, unless one of its processes is. */
+  get step(): number | undefined {
+    return indexState("step", this.build.steps.count);
+  }
+
+  selectStep(step: number | undefined): void {
+    setState("step", step);
+    setState("process", undefined);
+    this.announce("selection");
+  }
+
+  selectProcess(row: number): void {
+    if (this.build.steps.stepOfRow[row] !== this.step) setState("step", undefined);
+    setState("process", row);
+    this.announce("selection");
+  }
+
+  selection(): Selection | undefined {
+    const { process, step } = this;
+    const { processes, steps } = this.build;
+    if (process !== undefined) {
+      let within: Uint8Array | undefined;
+      const contains = (row: number) => (within ??= processes.subtree(process))[row] === 1;
+      return { label: processes.label(process), contains };
+    }
+    if (step === undefined) return undefined;
+    return { label: steps.shortLabel(step), contains: (row) => steps.stepOfRow[row] === step };
+  }
+
+  /** When the selection ran. */
+  selectionRange(): Range | undefined {
+    const { processes, steps } = this.build;
+    const [times, bar] =
+      this.process === undefined ? [steps, this.step] : [processes, this.process];
+    return bar === undefined ? undefined : { startS: times.startS[bar], endS: times.endS[bar] };
+  }
+
+  get focus(): Focus | undefined {
+    return findFocus(this.build, getState("focus"));
+  }
+
+  setFocus(id: string | undefined): void {
+    setState("focus", id);
+    this.announce("focus");
+  }
+
+  get range(): Range {
+    const { wallS } = this.build;
+    return confine(
+      { startS: getNumberState("from") ?? 0, endS: getNumberState("to") ?? wallS },
+      wallS,
+    );
+  }
+
+  /** Undefined is the whole build. */
+  setRange(wanted: Range | undefined): void {
+    const range = wanted && confine(wanted, this.build.wallS);
+    const inner = (timeS: number | undefined) =>
+      timeS && timeS < this.build.wallS ? Number(timeS.toFixed(7)) : undefined;
+    setState("from", inner(range?.startS));
+    setState("to", inner(range?.endS));
+    this.announce("range");
+  }
+
+  zoomToSelection(): void {
+    const range = this.selectionRange();
+    if (range) this.setRange(withMargin(range));
+    this.announce("place");
+  }
+
+  showStep(step: number): void {
+    this.openView(TIMELINE);
+    this.selectStep(step);
+    this.zoomToSelection();
+  }
+
+  showProcess(row: number): void {
+    this.openView(TIMELINE);
+    const step = this.build.steps.stepOfRow[row];
+    setState("step", step === NONE ? undefined : step);
+    this.selectProcess(row);
+    this.zoomToSelection();
+  }
+
+  showFocus(id: string | undefined): void {
+    this.openView(TIMELINE);
+    this.selectStep(undefined);
+    this.setFocus(id);
+    const range = this.focus?.range;
+    this.setRange(range && withMargin(range));
+    this.announce("place");
+  }
+
+  private announce(...changes: Change[]): void {
+    for (const change of changes)
+      for (const [wanted, listener] of [...this.listeners]) if (wanted === change) listener();
+  }
+}

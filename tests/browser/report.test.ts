@@ -1,0 +1,136 @@
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Page } from "playwright-core";
+import { formatBytes, formatDuration } from "../../analyzer/viewer/shared/format";
+import { browserTest, painted } from "./harness";
+import { details, record, sampleReport, stateWhen } from "./reports";
+import { scratchFolder, toolprof } from "./tools";
+
+interface Summary {
+  wall_s: number;
+  cpu_s: number;
+  processes: number;
+  peak_memory_bytes: number;
+  findings: { message: string }[];
+}
+
+const summary = () => JSON.parse(toolprof(sampleReport().folder, "summary", "--json")) as Summary;
+const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
+const openTab = (page: Page, name: string) => page.getByRole("tab", { name, exact: true }).click();
+const firstCells = (page: Page) => page.locator("tbody tr:visible td:first-child").allInnerTexts();
+
+async function forEachTab(page: Page, check: () => Promise<void>): Promise<void> {
+  await page.getByRole("tablist").waitFor();
+  for (const tab of await page.locator(".top").getByRole("tab").all()) {
+    await tab.click();
+    await page.locator("[aria-busy=true]").waitFor({ state: "detached" });
+    await painted(page);
+    await check();
+  }
+}
+
+browserTest("it opens on the figures and answers of the summary", async (open) => {
+  const page = await open(sampleReport().path);
+  const { wall_s, cpu_s, processes, peak_memory_bytes } = summary();
+  const figures = (await region(page, "Headline figures").innerText()).replace(/\s+/g, " ");
+  for (const expected of [
+    `Wall time ${formatDuration(wall_s)}`,
+    `CPU time ${formatDuration(cpu_s)}`,
+    `Peak memory ${formatBytes(peak_memory_bytes)} an upper bound`,
+    `Steps 4 ${processes} processes`,
+  ])
+    assert.ok(figures.includes(expected), `${figures} lacks ${expected}`);
+  assert.match(await region(page, "Critical path").innerText(), /slow\.o[^]*program/);
+  assert.match(await region(page, "Headers").innerText(), /part\.h\s*4 steps/);
+  assert.ok((await region(page, "Time against cores").locator("circle").count()) >= 2);
+});
+
+browserTest("a finding leads to its place on the timeline, and Back returns", async (open) => {
+  const page = await open(sampleReport().path);
+  const [{ message }] = summary().findings;
+  await region(page, "Findings").getByRole("button").first().click();
+  await details(page).getByText(message).waitFor();
+  assert.equal((await stateWhen(page, (state) => state.focus)).view, "timeline");
+  await page.goBack();
+  await region(page, "Findings").waitFor();
+});
+
+browserTest("the peak of memory names the steps that were alive", async (open) => {
+  const page = await open(sampleReport().path);
+  await page.getByRole("button", { name: "Peak memory" }).click();
+  await details(page).getByText("upper bound").waitFor();
+  assert.match(await details(page).getByRole("listitem").innerText(), /(\.o|program)\s+[\d.]+ MiB/);
+});
+
+browserTest("the selection carries across views and through a reload", async (open) => {
+  const page = await open(sampleReport().path, "#view=steps");
+  await page.getByRole("cell", { name: "quick.o" }).click();
+  const before = await stateWhen(page, (state) => state.step && state.from);
+  await page.reload();
+  await details(page).getByRole("heading", { name: "quick.o" }).waitFor();
+  assert.deepEqual(await stateWhen(page, (state) => state.step), before);
+
+  await openTab(page, "Steps");
+  assert.match(await page.locator("tr.selected").innerText(), /^quick\.o/);
+  await page.getByRole("button", { name: "Clear the selection" }).click();
+  assert.equal(await page.locator("tr.selected").count(), 0);
+});
+
+browserTest("steps and headers are sorted and filtered", async (open) => {
+  const page = await open(sampleReport().path, "#view=steps");
+  await page.getByRole("button", { name: "Step", exact: true }).click();
+  assert.deepEqual(await firstCells(page), ["main.o", "program", "quick.o", "slow.o"]);
+  await page.getByRole("button", { name: "Critical path only" }).click();
+  assert.deepEqual(await firstCells(page), ["program", "slow.o"]);
+  await page.getByRole("searchbox").fill("LINK");
+  assert.deepEqual(await firstCells(page), ["program"]);
+
+  await openTab(page, "Headers");
+  await page.getByRole("button", { name: "Project headers only" }).click();
+  assert.match(await page.locator("tbody tr:visible").innerText(), /^part\.h\s+3\s+4\s/);
+});
+
+browserTest("every view fits a laptop screen and a narrow window", async (open) => {
+  const page = await open(sampleReport().path);
+  const overflow = () =>
+    page.locator("main > :visible").evaluate((panel) => ({
+      panelPx: panel.scrollWidth - panel.clientWidth,
+      pagePx: document.documentElement.scrollHeight - innerHeight,
+    }));
+  for (const width of [1280, 820]) {
+    await page.setViewportSize({ width, height: 680 });
+    await forEachTab(page, async () =>
+      assert.deepEqual(await overflow(), { panelPx: 0, pagePx: 0 }, page.url()),
+    );
+  }
+});
+
+browserTest("recorded text stays text", async (open) => {
+  const folder = scratchFolder();
+  const markup = `</script><!--<img src=x onerror="document.title=1">`;
+  writeFileSync(
+    join(folder, "odd"),
+    `/bin/echo '${markup}' "it's" "$(printf 'a\\377b')" > '<b>.o'\n`,
+  );
+  const report = record(["sh", "odd", "</title><script>"], 0, folder);
+  const echo = report.rows.filter(({ name }) => name === "echo")[0];
+  const page = await open(report.path, `#view=timeline&process=${echo.id}`);
+  assert.equal(
+    await details(page).locator(".command").innerText(),
+    `/bin/echo '${markup}' 'it'\\''s' 'a\ufffdb'`,
+  );
+  await forEachTab(page, async () => assert.equal(await page.locator("img").count(), 0));
+  assert.match(await page.title(), /<\/title><script>/);
+});
+
+browserTest("one short process makes a whole report, whatever the address says", async (open) => {
+  const { path } = record(["true"]);
+  const nonsense =
+    "#view=x&step=99&process=-4&from=9&to=abc&focus=finding-7&hideBlocksSmallerThan=z";
+  const page = await open(path, nonsense);
+  await region(page, "Headline figures").waitFor();
+  await forEachTab(page, async () =>
+    assert.doesNotMatch(await page.locator("body").innerText(), /NaN|undefined|Infinity|null/),
+  );
+});

@@ -1,0 +1,196 @@
+import assert from "node:assert/strict";
+import type { Page } from "playwright-core";
+import { browserTest } from "./harness";
+import {
+  canvasOf,
+  columnAt,
+  details,
+  middleOf,
+  record,
+  rowWith,
+  sampleReport,
+  spot,
+  stateWhen,
+  themeColor,
+} from "./reports";
+
+const TIMELINE = "#view=timeline";
+const slowSleep = () => rowWith(sampleReport(), "sleep", "1.5");
+const inSlowStep = () => middleOf(sampleReport(), slowSleep());
+const titled = (page: Page, name: string) =>
+  details(page).getByRole("heading", { name, exact: true }).waitFor();
+
+/** The range in view, once it is not the one given. */
+async function nextRange(page: Page, before: { from?: string; to?: string } = {}) {
+  const { from, to } = await stateWhen(
+    page,
+    (now) => now.from !== before.from || now.to !== before.to,
+  );
+  const [startS, endS] = [Number(from ?? 0), Number(to ?? sampleReport().wallS)];
+  return { from, to, startS, endS, lengthS: endS - startS };
+}
+
+function assertNear(actual: number, expected: number): void {
+  assert.ok(
+    Math.abs(actual - expected) < sampleReport().wallS / 100,
+    `${actual} is not ${expected}`,
+  );
+}
+
+browserTest("a process has a card, and a click shows its command to copy", async (open) => {
+  const page = await open(sampleReport().path, TIMELINE);
+  const canvas = canvasOf(page, "processes");
+  const underMakeAndShell = await spot(canvas, inSlowStep(), 2);
+  await canvas.hover(underMakeAndShell);
+  assert.match(await page.getByRole("tooltip").innerText(), /^sleep 1\.5[^]*Duration\s+\d+\.\d s/);
+
+  await canvas.click(underMakeAndShell);
+  assert.equal(await details(page).locator(".command").innerText(), "sleep 1.5");
+  await page.getByRole("button", { name: "Copy" }).click();
+  await page.getByRole("button", { name: "Copied" }).waitFor();
+  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "sleep 1.5");
+});
+
+browserTest("a step opens into its processes, and leads to the steps around it", async (open) => {
+  const page = await open(sampleReport().path, TIMELINE);
+  const steps = canvasOf(page, "steps");
+  await steps.click(await spot(steps, inSlowStep()));
+  await titled(page, "slow.o");
+  assert.match(await details(page).innerText(), /Slack\s+none: on the critical path/);
+
+  const processes = canvasOf(page, "processes");
+  await processes.hover(await spot(processes, inSlowStep(), 1));
+  assert.match(await page.getByRole("tooltip").innerText(), /^sleep 1\.5/);
+
+  await page
+    .getByRole("region", { name: "Needed by" })
+    .getByRole("button", { name: "program" })
+    .click();
+  await titled(page, "program");
+  const waitedFor = page.getByRole("region", { name: "Waited for" }).getByRole("button");
+  assert.deepEqual(await waitedFor.allInnerTexts(), ["main.o", "quick.o", "slow.o"]);
+});
+
+browserTest("the critical path is underlined, in the colours of either scheme", async (open) => {
+  const report = sampleReport();
+  const page = await open(report.path, TIMELINE);
+  const inQuickStep = middleOf(report, rowWith(report, "sleep", "0.4"));
+  const lines = new Set<string>();
+  for (const colorScheme of ["light", "dark"] as const) {
+    await page.emulateMedia({ colorScheme });
+    const line = await themeColor(page, "--text");
+    const bottom = async (across: number) => (await columnAt(canvasOf(page, "steps"), across))[22];
+    assert.equal(await bottom(inSlowStep()), line);
+    assert.equal(await bottom(inQuickStep), await themeColor(page, "--series-0"));
+    lines.add(line);
+  }
+  assert.equal(lines.size, 2);
+});
+
+browserTest("the wheel zooms about the pointer, and dragging pans", async (open) => {
+  const { path, wallS } = sampleReport();
+  const page = await open(path, TIMELINE);
+  const canvas = canvasOf(page, "processes");
+  await canvas.hover(await spot(canvas, 0.5));
+  await page.mouse.wheel(0, -600);
+  const zoomed = await nextRange(page);
+  assert.ok(zoomed.lengthS < wallS / 2);
+  assertNear((zoomed.startS + zoomed.endS) / 2, wallS / 2);
+
+  await canvas.dragTo(canvas, {
+    sourcePosition: (await spot(canvas, 0.5)).position,
+    targetPosition: (await spot(canvas, 0.25)).position,
+  });
+  const panned = await nextRange(page, zoomed);
+  assertNear(panned.startS, zoomed.startS + zoomed.lengthS / 4);
+  assertNear(panned.lengthS, zoomed.lengthS);
+  await titled(page, "Reading the timeline");
+});
+
+browserTest("a range is drawn, moved and resized on the strip", async (open) => {
+  const { path, wallS } = sampleReport();
+  const page = await open(path, TIMELINE);
+  const strip = canvasOf(page, "strip");
+  let range = {};
+  for (const [from, to, start, end] of [
+    [0.2, 0.4, 0.2, 0.4],
+    [0.3, 0.6, 0.5, 0.7],
+    [0.7, 0.9, 0.5, 0.9],
+  ]) {
+    await strip.dragTo(strip, {
+      sourcePosition: (await spot(strip, from)).position,
+      targetPosition: (await spot(strip, to)).position,
+    });
+    const now = (range = await nextRange(page, range));
+    assertNear(now.startS, start * wallS);
+    assertNear(now.endS, end * wallS);
+  }
+});
+
+browserTest("it works by keyboard alone", async (open) => {
+  const { path, wallS } = sampleReport();
+  const page = await open(path);
+  await page.getByRole("tablist").waitFor();
+  for (const key of ["Tab", "ArrowRight", "Tab", "Escape", "+"]) await page.keyboard.press(key);
+  const zoomed = await nextRange(page);
+  assertNear(zoomed.lengthS, wallS / 1.5);
+  await page.keyboard.press("ArrowRight");
+  const panned = await nextRange(page, zoomed);
+  assert.ok(panned.startS > zoomed.startS);
+  await page.keyboard.press("0");
+  assert.equal((await nextRange(page, panned)).lengthS, wallS);
+
+  await page.keyboard.press("Shift+ArrowRight");
+  await titled(page, "slow.o");
+  await page.keyboard.press("Shift+ArrowRight");
+  await titled(page, "quick.o");
+  await page.keyboard.press("Escape");
+  await titled(page, "Reading the timeline");
+});
+
+browserTest("search looks into command lines, fades the rest and goes to a match", async (open) => {
+  const page = await open(sampleReport().path, TIMELINE);
+  const top = async () => (await columnAt(canvasOf(page, "steps"), inSlowStep()))[1];
+  assert.equal(await top(), await themeColor(page, "--series-0"));
+  await page.keyboard.press("/");
+  await page.keyboard.type("QUICK_PART cc1");
+  await page.getByText("1 match;").waitFor();
+  assert.doesNotMatch(await top(), /ff$/);
+  await page.keyboard.press("Enter");
+  await titled(page, "cc1 part.c");
+
+  await page.getByRole("searchbox").fill("no such thing");
+  await page.getByText("0 matches").waitFor();
+});
+
+browserTest("short bars are hidden by the address or by the box", async (open) => {
+  const report = sampleReport();
+  const limitMs = Math.ceil(report.wallS * 1000) + 1;
+  const page = await open(report.path, `?hideBlocksSmallerThan=${limitMs}${TIMELINE}`);
+  const box = page.getByLabel("Hide bars under");
+  const isDrawn = async () =>
+    (await columnAt(canvasOf(page, "steps"), inSlowStep())).includes(
+      await themeColor(page, "--series-0"),
+    );
+  assert.equal(await box.inputValue(), `${limitMs}`);
+  assert.equal(await isDrawn(), false);
+  await box.fill("1400");
+  assert.equal(await isDrawn(), true);
+});
+
+browserTest("failed and unfinished processes are drawn and marked", async (open) => {
+  const orphan = "(sh -c 'sleep 0.3; kill -KILL $$' &) | cat";
+  const report = record(["sh", "-c", `${orphan}; sleep 0.3; exit 3`], 3);
+  const page = await open(report.path);
+  await page.locator(".headline").getByText("failed with status 3").waitFor();
+  assert.match(await page.getByRole("region", { name: "Not seen" }).innerText(), /no recorded end/);
+
+  await page.getByRole("tab", { name: "Timeline" }).click();
+  const column = await columnAt(
+    canvasOf(page, "processes"),
+    middleOf(report, rowWith(report, "sleep")),
+  );
+  assert.equal(column[0], await themeColor(page, "--danger"));
+  assert.ok(column.includes(await themeColor(page, "--warning")));
+  assert.match(await page.locator("#timeline-panel footer").innerText(), /failed[^]*unfinished/);
+});
