@@ -207,6 +207,12 @@ def test_split_files_as_people_type_them(change):
     assert split_profile().stdout == clean
 
 
+def test_an_empty_split_file_is_pointed_out():
+    Path("splits.txt").write_text("")
+    assert "no names" in split_profile().stderr
+    assert page_counts() == {"jprof-0.html": [94], "jprof-1.html": [94]}
+
+
 @pytest.mark.parametrize("content, message", [
     (b"idle wait_events\r\n\r\nlonely \r\n", 'splits.txt:3: no name after the label "lonely"'),
     ("idle wait_events\n".encode("utf-16"), "UTF-16"),

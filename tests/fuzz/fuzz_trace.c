@@ -60,6 +60,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(Answers) answers = answers_find(trace);
     summary_print(answers, stdout);
     cJSON_Delete(summary_json(answers));
+    g_setenv("PATH", "/nonexistent", TRUE); /* Running Graphviz would take nearly all the time. */
     g_assert_true(report_write(answers, "-", NULL));
     for (gsize i = 0; i < G_N_ELEMENTS(exports); i++) {
         g_autoptr(GString) out = g_string_new(NULL);

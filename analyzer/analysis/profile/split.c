@@ -162,6 +162,8 @@ Profile *split_segment_profile(const Split *split, guint segment)
 GPtrArray *split_warnings(const Split *split, const SplitFile *file)
 {
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
+    if (!file->rules->len)
+        g_ptr_array_add(warnings, g_strdup_printf("%s: the file has no names", file->path));
     for (guint i = 0; i < split->unmatched->len; i++) {
         const struct split_rule *rule = split_rule(file, g_array_index(split->unmatched, guint, i));
         enum names_offered offered = split->dialect == SPLIT_JPROF ? NAMES_WHOLE : NAMES_SHORT;
