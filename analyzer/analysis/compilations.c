@@ -59,21 +59,21 @@ static guint32 dependency_words(const char *word)
     return g_strv_contains(dependency_flags, word);
 }
 
-/* The command without dependency options, and with NULL in the place of each source. */
+/* The command without dependency options, and with one NULL in the place of its sources. */
 static GPtrArray *command_outline(const Trace *trace, const struct trace_process *process,
                                   guint32 first, const GPtrArray *sources)
 {
     GPtrArray *outline = g_ptr_array_new();
     guint found = 0;
-    for (guint32 i = first; i < process->arguments.count;) {
+    for (guint32 i = first; i < process->arguments.count; i++) {
         const char *word = trace_argument(trace, process, i);
         guint32 skipped = dependency_words(word);
-        if (!skipped) {
-            gboolean is_source = found < sources->len && word == sources->pdata[found];
-            if (!is_source || !found++)
-                g_ptr_array_add(outline, is_source ? NULL : (gpointer)word);
-        }
-        i += MAX(skipped, 1);
+        if (skipped)
+            i += skipped - 1;
+        else if (found == sources->len || word != sources->pdata[found])
+            g_ptr_array_add(outline, (gpointer)word);
+        else if (found++ == 0)
+            g_ptr_array_add(outline, NULL);
     }
     return outline;
 }
