@@ -3,6 +3,7 @@ e2e_tests = [
   'formats',
   'emprofile',
   'exports',
+  'odd_traces',
   'pgo',
   'redact',
   'sampler',
