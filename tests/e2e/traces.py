@@ -73,7 +73,8 @@ class Sketch:
     def stack(self, names, module="/bin/module"):
         caller = -1
         for name in names:
-            caller = self.add("stacks", caller=caller, function=self.add("functions", name=name, module=module))
+            function = self.add("functions", name=name, module=module)
+            caller = self.add("stacks", caller=caller, function=function)
         return caller
 
     def save(self, path="build.toolprof"):
