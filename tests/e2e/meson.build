@@ -1,4 +1,6 @@
 e2e_tests = [
+  'findings',
+  'steps',
   'diff',
   'formats',
   'emprofile',

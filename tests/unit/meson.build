@@ -1,4 +1,5 @@
 unit_tests = [
+  'steps',
   'log_records',
   'costs',
   'diff',

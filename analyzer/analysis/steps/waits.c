@@ -43,7 +43,10 @@ static void find_lead(struct sweep *sweep, guint32 index)
     if (parent->kind == TASK_SCHEDULER && sweep->slots.running[task->parent])
         since_ns = MAX(since_ns, sweep->pools[parent->pool].last_event_ns);
     gint64 own_ns = MAX(task->start_ns - since_ns, 0);
-    *(index == parent->first_child ? &parent->startup_ns : &task->lead_ns) = own_ns;
+    if (index == parent->first_child)
+        parent->startup_ns = MIN(own_ns, parent->end_ns - parent->start_ns);
+    else
+        task->lead_ns = own_ns;
     state->own_ns += own_ns;
 }
 

@@ -1,0 +1,94 @@
+"""Compares what whatif predicts from one recording with real reruns at another -j."""
+import json
+import random
+import shutil
+import subprocess
+from pathlib import Path
+
+from measure import TOOLPROF, machine, options, run, scratch, spread, table
+
+
+def graph(tool, seed):
+    """Thirty sleeping steps, each of which reads up to three earlier ones."""
+    chance = random.Random(seed)
+    steps = [
+        (f"s{n}", round(chance.uniform(0.05, 0.4), 2),
+         " ".join(f"s{m}" for m in chance.sample(range(n), min(n, chance.randint(0, 3)))))
+        for n in range(30)
+    ]
+    if tool == "make":
+        rules = (f"{name}: {needs}\n\tsleep {time}; cat /dev/null $^ > $@\n" for name, time, needs in steps)
+        Path("Makefile").write_text(f"all: {' '.join(step[0] for step in steps)}\n{''.join(rules)}")
+    else:
+        builds = (f"build {name}: run {needs}\n  time = {time}\n" for name, time, needs in steps)
+        Path("build.ninja").write_text(
+            "rule run\n  command = sleep $time; cat /dev/null $in > $out\n" + "".join(builds))
+    return [tool], ["rm", "-f", *(step[0] for step in steps)]
+
+
+def googletest(source):
+    run("cmake", "-GNinja", "-DCMAKE_CXX_FLAGS=-O1", "-Dgtest_build_samples=ON", source)
+    return ["ninja"], ["ninja", "clean"]
+
+
+def xz(source):
+    shutil.copytree(source, ".", dirs_exist_ok=True)
+    run("./configure", "CFLAGS=-O1")
+    return ["make"], ["make", "clean"]
+
+
+def cargo():
+    """Eight crates, each of which needs up to two earlier ones, and a program that needs all."""
+    def package(folder, name, needs):
+        Path(folder, "src").mkdir(parents=True)
+        needed = "".join(f'c{n} = {{ path = "{"../" * (folder != ".")}c{n}" }}\n' for n in needs)
+        Path(folder, "Cargo.toml").write_text(
+            f'[package]\nname = "{name}"\nversion = "0.1.0"\nedition = "2021"\n[dependencies]\n{needed}')
+
+    chance = random.Random(1)
+    for n in range(8):
+        package(f"c{n}", f"c{n}", chance.sample(range(n), min(n, chance.randint(0, 2))))
+        types = (f"#[derive(Debug, Clone, PartialEq, Hash)] pub struct S{m}(pub Vec<[u8; {m}]>, pub String);\n"
+                 for m in range(chance.randint(200, 600)))
+        Path(f"c{n}/src/lib.rs").write_text("".join(types))
+    package(".", "app", range(8))
+    Path("src/main.rs").write_text("".join(f"use c{n} as _;\n" for n in range(8)) + "fn main() {}\n")
+    return ["cargo", "build", "--offline"], ["cargo", "clean", "--offline"]
+
+
+def compare(name, prepare, recorded_jobs, rerun_jobs, rounds):
+    with scratch():
+        build, clean = prepare()
+        run(TOOLPROF, "record", "-q", "--no-html", "--", *build, f"-j{recorded_jobs}")
+        answer = json.loads(subprocess.check_output([TOOLPROF, "whatif", "--json", f"-j{rerun_jobs}"]))
+        reruns = []
+        for _ in range(rounds):
+            run(*clean)
+            reruns.append(run(*build, f"-j{rerun_jobs}"))
+    real_s = spread(reruns, "wall_s").median
+    return [name, f"-j{recorded_jobs} to -j{rerun_jobs}", f"{answer['predicted_s']:.2f}",
+            f"{answer['predicted_low_s']:.2f} to {answer['predicted_high_s']:.2f}", f"{real_s:.2f}",
+            f"{answer['predicted_s'] / real_s - 1:+.1%}"]
+
+
+def main():
+    parser = options(__doc__, rounds=3)
+    parser.add_argument("--only", action="append", choices=["make", "ninja", "googletest", "xz", "cargo"])
+    parser.add_argument("--graphs", type=int, default=3, help="random graphs for each tool (%(default)s)")
+    parser.add_argument("--googletest", default="/usr/src/googletest", help="its source")
+    parser.add_argument("--xz", type=Path, help="its source; without it, xz is left out")
+    chosen = parser.parse_args()
+    workloads = [(f"{tool} graph {seed}", lambda tool=tool, seed=seed: graph(tool, seed), 2, 8)
+                 for tool in ("make", "ninja") for seed in range(chosen.graphs)]
+    workloads += [("googletest", lambda: googletest(chosen.googletest), 1, 2), ("cargo", cargo, 1, 2)]
+    if chosen.xz:
+        source = chosen.xz.resolve()
+        workloads.append(("xz", lambda: xz(source), 1, 2))
+    rows = [compare(*workload, chosen.rounds) for workload in workloads
+            if not chosen.only or workload[0].split()[0] in chosen.only]
+    table(f"whatif against reruns, in seconds, on {machine()}",
+          ["", "jobs", "predicted", "bounds", "real", "error"], rows)
+
+
+if __name__ == "__main__":
+    main()

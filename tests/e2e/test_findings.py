@@ -1,0 +1,104 @@
+"""Each rule, on a real build that has its fault and on the same build without."""
+import os
+from pathlib import Path
+
+import pytest
+
+from harness import missing, record, summary, toolprof
+
+SOURCE = "int f{0}(int x) {{ return x + {0}; }}\n"
+HEAVY = "".join(f"int g{{0}}_{n}(int x) {{{{ while (x % {n + 2}) x = x * 3 + 1; return x; }}}}\n" for n in range(120))
+BURN = "awk 'BEGIN { for (i = 0; i < 2500000; i++) x += i; print x > \"$@\" }'"
+
+
+def naps(*times, extra=""):
+    rules = "".join(f"t{n}:\n\tsleep {time}; touch $@\n" for n, time in enumerate(times))
+    return f"all: {' '.join(f't{n}' for n in range(len(times)))}\n{rules}{extra}"
+
+
+def each(recipe, targets="a b c d e f"):
+    return f"all: {targets}\n{targets}:\n\t{recipe}\n"
+
+
+OBJECTS = "all: 0.o 1.o 2.o 3.o\n"
+# Rule: (makefile, arguments) with the fault, and without.
+BUILDS = {
+    "serial-build": ((naps(0.2, 0.2), "-j1"), (naps(0.2, 0.2), "-j2")),
+    "serial-phase": ((naps(0.3, 0.3, 0.3, extra=".NOTPARALLEL:\n"), "-j2"), (naps(0.3, 0.3, 0.3, 0.3), "-j2")),
+    "long-pole": ((naps(1.5, 0.1, 0.1), "-j2"), (naps(0.4, 0.4, 0.4, 0.4), "-j2")),
+    "late-start": ((naps(0.5, 0.5, 0.5, 0.5, 1.5), "-j2"), (naps(1.5, 0.5, 0.5, 0.5, 0.5), "-j2")),
+    "repeated-command": (
+        ("V = $(shell ./version)\n" + each("echo $V > $@"), "-j1"),
+        ("V := $(shell ./version)\n" + each("echo $V > $@"), "-j1"),
+    ),
+    "duplicate-compile": ((each("cc -c 0.c -o $@"), "-j1"), (OBJECTS, "-j1")),
+    "multi-source-command": ((each("cc -O2 -c h0.c h1.c h2.c h3.c", "a"), "-j2"), (OBJECTS, "-j2")),
+    "wrapper-overhead": ((OBJECTS, "CC=./slow-cc"), (OBJECTS, "CC=cc")),
+    "slow-link": ((each("./ld -o $@", "a"), "-j2"), (each("cc -O2 -shared h0.c -o $@", "a"), "-j2")),
+    "oversubscribed": ((each(BURN, "a b c d e f g h i j"), "-j10"), (each(BURN), "-j2")),
+    "waiting": ((naps(0.6), "-j2"), (each(BURN, "a"), "-j2")),
+    "failed-step": ((each("-sleep 0.2; false", "a"), "-j2"), (each("sleep 0.2; true", "a"), "-j2")),
+}
+
+
+@pytest.fixture(autouse=True)
+def project(work):
+    """Sources and slow tools, on two cores."""
+    cores = os.sched_getaffinity(0)
+    if len(cores) < 2:
+        missing("two cores")
+    for n in range(4):
+        Path(f"{n}.c").write_text(SOURCE.format(n))
+        Path(f"h{n}.c").write_text(HEAVY.format(n))
+    scripts = {
+        "version": "sleep 0.1; ./version-text", "version-text": "echo 1", "ld": 'sleep 0.6; touch "$2"',
+        "slow-cc": 'sleep 0.1; exec cc "$@"',
+        "configure": "sleep 5 >/dev/null 2>&1 &\nfor n in 0 1 2 3; do cc -O2 -c h0.c -o conftest; done; false; kill $!",
+    }
+    for name, text in scripts.items():
+        Path(name).write_text(f"#!/bin/sh\n{text}\n")
+        Path(name).chmod(0o755)
+    os.sched_setaffinity(0, sorted(cores)[:2])
+    yield
+    os.sched_setaffinity(0, cores)
+
+
+def findings(makefile, *command, status=0):
+    Path("Makefile").write_text(makefile)
+    record(*command, status=status)
+    answer = summary()
+    savings = [finding["saving_s"] for finding in answer["findings"]]
+    assert savings == sorted(savings, reverse=True)
+    assert all(0.0199 * answer["wall_s"] <= saving <= answer["wall_s"] for saving in savings)
+    return {finding["id"]: finding for finding in answer["findings"]}
+
+
+@pytest.mark.parametrize("rule", BUILDS)
+def test_a_fault_is_found(rule):
+    makefile, argument = BUILDS[rule][0]
+    assert findings(makefile, "make", argument)[rule]["fix"]
+    text = toolprof("summary").stdout
+    assert f"{rule}: " in text
+    assert max(map(len, text.splitlines())) <= 100
+
+
+@pytest.mark.parametrize("rule", BUILDS)
+def test_without_the_fault_nothing_is_said(rule):
+    makefile, argument = BUILDS[rule][1]
+    assert rule not in findings(makefile, "make", argument)
+
+
+def test_a_good_build_gets_none():
+    assert findings("CFLAGS = -O2\nall: h0.o h1.o h2.o h3.o\n", "make", "-j2") == {}
+
+
+def test_the_step_that_broke_the_build_comes_first():
+    found = findings("all: t\n\tcc -c absent.c\nt:\n\tsleep 0.5; touch $@\n", "make", status=2)
+    assert list(found)[0] == "failed-step"
+    assert "absent.c" in found["failed-step"]["message"]
+
+
+def test_configure_is_serial_and_its_probes_raise_no_alarm():
+    found = findings("all:\n\ttouch done\n", "sh", "-c", "./configure && make -j2")
+    assert list(found) == ["serial-phase"]
+    assert "--config-cache" in found["serial-phase"]["fix"]

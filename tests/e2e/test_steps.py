@@ -1,0 +1,170 @@
+"""The step model, whatif and why, on real builds. Steps sleep, so that a busy machine changes little."""
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from harness import need, record, summary, toolprof
+
+DIAMOND = {"a": (0.2, ""), "long": (1.2, "a"), "b": (0.3, "a"), "c": (0.3, "a"), "end": (0.2, "long b c")}
+
+
+def write(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+
+
+def makefile(graph, between="; "):
+    rules = (f"{name}: {needs}\n\tsleep {time}{between}cat /dev/null $^ > $@\n" for name, (time, needs) in graph.items())
+    write({"Makefile": f"all: {' '.join(graph)}\n" + "".join(rules)})
+
+
+def whatif(*arguments):
+    return json.loads(toolprof("whatif", "--json", *arguments).stdout)
+
+
+def path_names():
+    return [step["name"] for step in summary()["critical_path"]]
+
+
+def steps():
+    return {step["name"]: step for step in summary()["steps"]}
+
+
+@pytest.mark.parametrize("tool", ["make", "ninja"])
+def test_critical_path_slack_and_whatif(tool):
+    need(tool)
+    makefile(DIAMOND)
+    builds = "".join(f"build {name}: run {needs}\n  time = {time}\n" for name, (time, needs) in DIAMOND.items())
+    write({"build.ninja": "rule run\n  command = sleep $time; cat /dev/null $in > $out\n" + builds})
+    record(tool, "-j1")
+    assert path_names() == ["a", "long", "end"]
+    found = steps()
+    took = {name: step["duration_s"] for name, step in found.items()}
+    assert found["long"]["slack_s"] == 0
+    assert found["b"]["slack_s"] == pytest.approx(took["long"] - took["b"], abs=0.25)
+    assert found["b"]["share_s"] == pytest.approx(took["b"])
+    assert 1.6 <= whatif("-j8")["predicted_s"] <= summary()["wall_s"] - 0.55
+    assert whatif()["predicted_s"] == pytest.approx(summary()["wall_s"], rel=0.02)
+    faster = whatif("--faster", "long=2")
+    assert faster["recorded_s"] - faster["predicted_s"] == pytest.approx(took["long"] / 2, abs=0.05)
+    assert whatif("--faster", "sl*p=1000")["predicted_s"] < faster["recorded_s"] - 2
+
+
+def test_the_lines_of_a_recipe_keep_their_order():
+    makefile(DIAMOND, between="\n\t")
+    record("make")
+    assert 1.6 <= whatif("-j8")["predicted_s"] <= summary()["wall_s"] - 0.55
+
+
+def test_a_wait_that_no_file_explains_counts_in_the_high_bound_only():
+    write({"Makefile": "b: | a\na b:\n\tsleep 0.6; touch $@\n"})
+    record("make", "-j2", "b")
+    answer = whatif("-j8")
+    assert answer["predicted_low_s"] + 0.5 < answer["predicted_high_s"]
+    assert answer["predicted_high_s"] >= 1.2
+
+
+def test_nested_makes_share_slots_and_wait_for_each_other_as_a_whole():
+    leaves = "all: x y z\nx y z:\n\tsleep 0.3; cat {} > $@\n"
+    write({
+        "Makefile": ".PHONY: app lib\napp: lib\napp lib:\n\t$(MAKE) -C $@\n",
+        "lib/Makefile": leaves.format("/dev/null"),
+        "app/Makefile": leaves.format("../lib/x"),
+    })
+    record("make")
+    assert sorted(steps()) == [f"{folder}/{name}" for folder in ("app", "lib") for name in "xyz"]
+    assert whatif("-j2")["predicted_s"] >= 1.2
+    assert 0.6 <= whatif("-j8")["predicted_s"] <= summary()["wall_s"] - 1.1
+
+
+def test_a_script_keeps_its_order_and_its_tee_is_no_step():
+    record("sh", "-c", "sleep 0.2 & sleep 0.9 & wait; sleep 0.3 | tee log")
+    assert path_names() == ["sleep 0.9", "sleep 0.3"]
+    assert len(steps()) == 3
+    assert whatif("-j8")["predicted_s"] >= 1.2
+
+
+@pytest.mark.parametrize(
+    "arguments, env, jobs",
+    [([], {}, 1), (["-sj5"], {}, 5), (["--jobs", "7"], {}, 7), (["-j"], {}, 3), ([], {"MAKEFLAGS": "-j2"}, 2)],
+)
+def test_jobs(arguments, env, jobs):
+    makefile({name: (0.3, "") for name in "abc"})
+    record("make", *arguments, env=env)
+    assert summary()["jobs"] == jobs
+
+
+def write_library():
+    write({
+        "both.h": "", "one.h": "",
+        "a.c": '#include <stddef.h>\n#include "both.h"\n#include "one.h"\nint a(void) { return 0; }\n',
+        "main.c": '#include "both.h"\nint a(void);\nint main(void) { return a(); }\n',
+        "Makefile": "app: main.o liba.a\n\tcc -o $@ $^\nliba.a: a.o\n\tar rc $@ $^\n",
+    })
+
+
+def test_kinds_headers_and_why(work):
+    write_library()
+    record("make")
+    kinds = {name: step["kind"] for name, step in steps().items()}
+    assert kinds == {"main.o": "compile", "a.o": "compile", "liba.a": "archive", "app": "link"}
+    both, one, *others = summary()["headers"]
+    assert (both["path"], both["includers"], both["rebuilt_steps"]) == (str(work / "both.h"), 2, 4)
+    assert (one["path"], one["includers"], one["rebuilt_steps"]) == (str(work / "one.h"), 1, 3)
+    assert both["rebuild_s"] == pytest.approx(sum(step["cpu_s"] for step in steps().values()))
+    assert others and all(header["system"] for header in others)
+    told = toolprof("why", "a.o").stdout
+    assert "Written by\n  as a.o" in told and "Read by\n  ar liba.a" in told
+    assert "rebuilds 2 of 4 steps" in told
+    assert "nothing in this build" in toolprof("why", "absent.h", status=1).stderr
+
+
+def test_without_file_events_command_lines_give_the_edges():
+    write_library()
+    record("make", flags=["--no-files"])
+    assert path_names()[-1] == "app" and len(path_names()) > 1
+    assert "No file events" in toolprof("summary").stdout
+    assert "No file events" in whatif("-j4")["note"]
+    assert "no file events" in toolprof("why", "a.o", status=1).stderr
+
+
+def test_a_cmake_configure_run_is_one_step_beside_the_build():
+    need("cmake", "ninja")
+    write({"CMakeLists.txt": "project(p C)\nadd_executable(app main.c)\n", "main.c": "int main(void) {}\n"})
+    record("sh", "-c", "cmake -GNinja -B out . && cmake --build out")
+    assert [step["kind"] for step in summary()["critical_path"]] == ["configure", "compile", "link"]
+
+
+def test_cargo_waits_for_build_scripts_and_crates():
+    need("cargo")
+    package = '[package]\nname = "{}"\nversion = "0.1.0"\nedition = "2021"\n'
+    write({
+        "Cargo.toml": package.format("app") + '[dependencies]\nbase = { path = "base" }\n',
+        "src/main.rs": "fn main() { base::f() }\n",
+        "base/Cargo.toml": package.format("base"),
+        "base/build.rs": "fn main() {}\n",
+        "base/src/lib.rs": "pub fn f() {}\n",
+    })
+    record("cargo", "build", "--offline", "-j1")
+    names = [Path(name).name for name in path_names()[-4:]]
+    for name, start in zip(names, ["build_script_build-", "build-script-build", "libbase-", "app-"]):
+        assert name.startswith(start), names
+
+
+def test_memory():
+    hog = f"{sys.executable} -c 'import time; held = b\"x\" * (100 << 20); time.sleep(0.2); open(\"$@\", \"w\")'"
+    write({"Makefile": f"all: a b c d\na b c d:\n\t{hog}\n"})
+    record("make")
+    assert 100 << 20 < summary()["peak_memory_bytes"] < 130 << 20
+    assert len(summary()["peak_memory_steps"]) == 1
+    assert whatif("--memory", "280M")["jobs"] == 2
+    assert whatif("--memory", "1.5GiB")["jobs"] == 4
+    assert "even one job" in toolprof("whatif", "--memory", "50M", status=1).stderr
+
+
+@pytest.mark.parametrize("option", ["-j0", "-jx", "--faster=ld", "--faster=ld=0", "--faster=ld=nan", "--memory=8Q"])
+def test_wrong_questions(option):
+    assert "needs" in toolprof("whatif", option, status=2).stderr
