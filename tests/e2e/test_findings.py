@@ -53,7 +53,7 @@ def project(work):
     scripts = {
         "version": "sleep 0.1; ./version-text", "version-text": "echo 1", "ld": 'sleep 0.6; touch "$2"',
         "slow-cc": 'sleep 0.1; exec cc "$@"',
-        "configure": "sleep 5 >/dev/null 2>&1 &\nfor n in 0 1 2 3; do cc -O2 -c h0.c -o conftest; done; false; kill $!",
+        "configure": "sleep 600 >/dev/null 2>&1 &\nfor n in 0 1 2 3; do cc -O2 -c h0.c -o conftest; done; false; kill $!",
     }
     for name, text in scripts.items():
         Path(name).write_text(f"#!/bin/sh\n{text}\n")

@@ -131,6 +131,15 @@ void rule_serial_phase(struct inquiry *inquiry)
     report_stretch(inquiry, &stretch);
 }
 
+/* Other rules have better advice for these. */
+static gboolean has_own_rule(const struct inquiry *inquiry, const struct step *step)
+{
+    const struct trace_process *tool = trace_process(inquiry->trace, step->tool_row);
+    g_autoptr(GPtrArray) sources = command_line_sources(inquiry->trace, tool);
+    return step->kind == STEP_CONFIGURE || step->kind == STEP_LINK ||
+           (step->kind == STEP_COMPILE && sources->len > 1 && tool->first_child != TRACE_NO_ROW);
+}
+
 void rule_long_pole(struct inquiry *inquiry)
 {
     const struct critical_path *path = &inquiry->answers->critical_path;
@@ -138,8 +147,7 @@ void rule_long_pole(struct inquiry *inquiry)
         guint32 index = g_array_index(path->steps, guint32, i);
         const struct step *step = steps_at(inquiry->steps, index);
         gint64 duration_ns = step_duration_ns(step);
-        if (duration_ns * 2 <= path->length_ns || step->kind == STEP_CONFIGURE ||
-            step->kind == STEP_LINK || inquiry->cores < 2)
+        if (duration_ns * 2 <= path->length_ns || has_own_rule(inquiry, step) || inquiry->cores < 2)
             continue;
         /* It sets the floor only if the rest could be done beside it. */
         if (replay_run(inquiry->steps, &(struct replay_options){0}).work_ns / inquiry->width >
@@ -178,6 +186,7 @@ void rule_late_start(struct inquiry *inquiry)
     for (guint32 index = 0; index < steps_count(inquiry->steps); index++) {
         const struct step *step = steps_at(inquiry->steps, index);
         if ((step->start_ns - timings[index].ready_ns) * 10 >= inquiry->trace->wall_ns &&
+            step_duration_ns(step) * 50 >= inquiry->trace->wall_ns &&
             may_start_sooner(inquiry, step))
             moments_push(candidates, -(step->start_ns + timings[index].chain_ns), 0, index);
     }

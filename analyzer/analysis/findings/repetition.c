@@ -39,6 +39,16 @@ static char *command_key(const Trace *trace, const struct trace_process *process
     return g_strdup_printf("%u %" G_GINT64_MODIFIER "x", process->host, hash);
 }
 
+/* A bare sleep has no result to keep. */
+static gboolean is_pause(const struct inquiry *inquiry, const struct step *step)
+{
+    const struct trace_process *tool = trace_process(inquiry->trace, step->tool_row);
+    return g_str_equal(trace_string(inquiry->trace, tool->name), "sleep") &&
+           (step->tool_row == step->row ||
+            (tool->parent == step->row &&
+             !tool_script(inquiry->trace, trace_process(inquiry->trace, step->row))));
+}
+
 /* A whole step, or a command whose output its step's shell substitutes. Other commands inside steps
  * may read from pipes, which are not recorded. */
 static gboolean could_be_kept(const struct inquiry *inquiry, const struct step *step, guint32 row)
@@ -46,9 +56,7 @@ static gboolean could_be_kept(const struct inquiry *inquiry, const struct step *
     const char *name = tool_name_of(inquiry->trace, trace_process(inquiry->trace, row));
     if (row == step->row)
         return step->kind != STEP_TEST && inquiry->plan->tool_kinds[row] != TOOL_SCHEDULER &&
-               !g_str_equal(
-                   tool_name_of(inquiry->trace, trace_process(inquiry->trace, step->tool_row)),
-                   "sleep");
+               !is_pause(inquiry, step);
     const struct trace_process *shell = trace_process(inquiry->trace, step->row);
     const char *script = trace_process(inquiry->trace, row)->parent == step->row
                              ? command_line_value(inquiry->trace, shell, "-c")
@@ -124,13 +132,13 @@ static void report_duplicates(struct inquiry *inquiry, const struct duplicates *
 {
     if (!found->sources)
         return;
-    struct finding *finding = finding_add(
-        inquiry, inquiry_saving_by_cuts(inquiry, found->cuts_ns), "if each were compiled once",
-        "%s %s source%s %s (%s%s); the repeats cost %s of CPU.",
-        by_libtool ? "libtool compiles" : "The build compiles", units_count(found->sources).text,
-        found->sources == 1 ? "" : "s", by_libtool ? "twice" : "more than once",
-        basename(found->example), found->sources == 1 ? "" : ", …",
-        units_duration(found->cpu_ns).text);
+    struct finding *finding =
+        finding_add(inquiry, inquiry_saving_by_cuts(inquiry, found->cuts_ns),
+                    "if each were compiled once", "%s %s source%s %s (%s%s), wasting %s of CPU.",
+                    by_libtool ? "libtool compiles" : "The build compiles",
+                    units_count(found->sources).text, found->sources == 1 ? "" : "s",
+                    by_libtool ? "twice" : "more than once", basename(found->example),
+                    found->sources == 1 ? "" : ", …", units_duration(found->cpu_ns).text);
     finding->fix = g_strdup(
         by_libtool ? "Build one kind of library: ./configure --disable-static, or --disable-shared."
         : inquiry->system == BY_CMAKE

@@ -118,7 +118,8 @@ static void pass_moment(struct sweep *sweep, const struct moment *moment)
 
 static void finish_parent(const Steps *steps, struct task *task, const struct parent_state *state)
 {
-    task->tail_ns = MAX(task->end_ns - MAX(state->last_event_ns, task->start_ns), 0);
+    task->tail_ns =
+        MAX(task->end_ns - MAX(state->last_event_ns, task->start_ns + task->startup_ns), 0);
     if (task->row == TRACE_NO_ROW)
         return;
     const struct trace_process *process = trace_process(steps->trace, task->row);
