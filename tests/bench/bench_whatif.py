@@ -48,7 +48,7 @@ def cargo():
     chance = random.Random(1)
     for n in range(8):
         package(f"c{n}", f"c{n}", chance.sample(range(n), min(n, chance.randint(0, 2))))
-        types = (f"#[derive(Debug, Clone, PartialEq, Hash)] pub struct S{m}(pub Vec<[u8; {m}]>, pub String);\n"
+        types = (f"#[derive(Debug, Clone, PartialEq, Hash)] pub struct S{m}(Vec<[u8; {m}]>, String);\n"
                  for m in range(chance.randint(200, 600)))
         Path(f"c{n}/src/lib.rs").write_text("".join(types))
     package(".", "app", range(8))

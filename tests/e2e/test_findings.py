@@ -7,7 +7,8 @@ import pytest
 from harness import missing, record, summary, toolprof
 
 SOURCE = "int f{0}(int x) {{ return x + {0}; }}\n"
-HEAVY = "".join(f"int g{{0}}_{n}(int x) {{{{ while (x % {n + 2}) x = x * 3 + 1; return x; }}}}\n" for n in range(120))
+HEAVY = "".join(f"int g{{0}}_{n}(int x) {{{{ while (x % {n + 2}) x = x * 3 + 1; return x; }}}}\n"
+                for n in range(120))
 BURN = "awk 'BEGIN { for (i = 0; i < 2500000; i++) x += i; print x > \"$@\" }'"
 
 
@@ -24,7 +25,7 @@ OBJECTS = "all: 0.o 1.o 2.o 3.o\n"
 # Rule: (makefile, arguments) with the fault, and without.
 BUILDS = {
     "serial-build": ((naps(0.2, 0.2), "-j1"), (naps(0.2, 0.2), "-j2")),
-    "serial-phase": ((naps(0.3, 0.3, 0.3, extra=".NOTPARALLEL:\n"), "-j2"), (naps(0.3, 0.3, 0.3, 0.3), "-j2")),
+    "serial-phase": ((naps(0.3, 0.3, 0.3, extra=".NOTPARALLEL:\n"), "-j2"), (naps(*[0.3] * 4), "-j2")),
     "long-pole": ((naps(1.5, 0.1, 0.1), "-j2"), (naps(0.4, 0.4, 0.4, 0.4), "-j2")),
     "late-start": ((naps(0.5, 0.5, 0.5, 0.5, 1.5), "-j2"), (naps(1.5, 0.5, 0.5, 0.5, 0.5), "-j2")),
     "repeated-command": (
@@ -53,7 +54,8 @@ def project(work):
     scripts = {
         "version": "sleep 0.1; ./version-text", "version-text": "echo 1", "ld": 'sleep 0.6; touch "$2"',
         "slow-cc": 'sleep 0.1; exec cc "$@"',
-        "configure": "sleep 600 >/dev/null 2>&1 &\nfor n in 0 1 2 3; do cc -O2 -c h0.c -o conftest; done; false; kill $!",
+        "configure": "sleep 600 >/dev/null 2>&1 &\n"
+                     "for n in 0 1 2 3; do cc -O2 -c h0.c -o conftest; done; false; kill $!",
     }
     for name, text in scripts.items():
         Path(name).write_text(f"#!/bin/sh\n{text}\n")

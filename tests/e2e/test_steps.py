@@ -17,7 +17,8 @@ def write(files):
 
 
 def makefile(graph, between="; "):
-    rules = (f"{name}: {needs}\n\tsleep {time}{between}cat /dev/null $^ > $@\n" for name, (time, needs) in graph.items())
+    rules = (f"{name}: {needs}\n\tsleep {time}{between}cat /dev/null $^ > $@\n"
+             for name, (time, needs) in graph.items())
     write({"Makefile": f"all: {' '.join(graph)}\n" + "".join(rules)})
 
 
@@ -37,7 +38,8 @@ def steps():
 def test_critical_path_slack_and_whatif(tool):
     need(tool)
     makefile(DIAMOND)
-    builds = "".join(f"build {name}: run {needs}\n  time = {time}\n" for name, (time, needs) in DIAMOND.items())
+    builds = "".join(f"build {name}: run {needs}\n  time = {time}\n"
+                     for name, (time, needs) in DIAMOND.items())
     write({"build.ninja": "rule run\n  command = sleep $time; cat /dev/null $in > $out\n" + builds})
     record(tool, "-j1")
     assert path_names() == ["a", "long", "end"]
@@ -89,7 +91,8 @@ def test_a_script_keeps_its_order_and_its_tee_is_no_step():
 
 @pytest.mark.parametrize(
     "arguments, env, jobs",
-    [([], {}, 1), (["-sj5"], {}, 5), (["--jobs", "7"], {}, 7), (["-j"], {}, 3), ([], {"MAKEFLAGS": "-j2"}, 2)],
+    [([], {}, 1), (["-sj5"], {}, 5), (["--jobs", "7"], {}, 7), (["-j"], {}, 3),
+     ([], {"MAKEFLAGS": "-j2"}, 2)],
 )
 def test_jobs(arguments, env, jobs):
     makefile({name: (0.3, "") for name in "abc"})
@@ -155,7 +158,8 @@ def test_cargo_waits_for_build_scripts_and_crates():
 
 
 def test_memory():
-    hog = f"{sys.executable} -c 'import time; held = b\"x\" * (100 << 20); time.sleep(0.2); open(\"$@\", \"w\")'"
+    program = 'import time; held = b"x" * (100 << 20); time.sleep(0.2); open("$@", "w")'
+    hog = f"{sys.executable} -c '{program}'"
     write({"Makefile": f"all: a b c d\na b c d:\n\t{hog}\n"})
     record("make")
     assert 100 << 20 < summary()["peak_memory_bytes"] < 130 << 20
@@ -165,6 +169,8 @@ def test_memory():
     assert "even one job" in toolprof("whatif", "--memory", "50M", status=1).stderr
 
 
-@pytest.mark.parametrize("option", ["-j0", "-jx", "--faster=ld", "--faster=ld=0", "--faster=ld=nan", "--memory=8Q"])
+@pytest.mark.parametrize(
+    "option", ["-j0", "-jx", "--faster=ld", "--faster=ld=0", "--faster=ld=nan", "--memory=8Q"]
+)
 def test_wrong_questions(option):
     assert "needs" in toolprof("whatif", option, status=2).stderr
