@@ -12,6 +12,7 @@ export interface Row {
   argv: string[];
   start_ns: number;
   end_ns: number;
+  spans: { name: string; start_ns: number; end_ns: number }[];
 }
 
 export interface Report {
@@ -22,15 +23,20 @@ export interface Report {
 }
 
 /** Reads build.toolprof, whose report is build.html. */
-export function reportIn(folder: string): Report {
+function reportIn(folder: string): Report {
   const lines = toolprof(folder, "export", "--format", "processes").split("\n").filter(Boolean);
   const rows = lines.map((line) => JSON.parse(line) as Row);
   const wallS = rows.reduce((latest, row) => Math.max(latest, row.end_ns), 0) / 1e9;
   return { folder, path: join(folder, "build.html"), wallS, rows };
 }
 
-export function record(command: string[], status = 0, folder = scratchFolder()): Report {
-  run(folder, [TOOLPROF, "record", "-q", "--", ...command], status);
+export function record(
+  command: string[],
+  status = 0,
+  folder = scratchFolder(),
+  ...flags: string[]
+): Report {
+  run(folder, [TOOLPROF, "record", "-q", ...flags, "--", ...command], status);
   return reportIn(folder);
 }
 

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { browserTest } from "./harness";
 import {
@@ -13,6 +14,7 @@ import {
   stateWhen,
   themeColor,
 } from "./reports";
+import { FIXTURES, scratchFolder } from "./tools";
 
 const TIMELINE = "#view=timeline";
 const slowSleep = () => rowWith(sampleReport(), "sleep", "1.5");
@@ -193,4 +195,17 @@ browserTest("failed and unfinished processes are drawn and marked", async (open)
   assert.equal(column[0], await themeColor(page, "--danger"));
   assert.ok(column.includes(await themeColor(page, "--warning")));
   assert.match(await page.locator("#timeline-panel footer").innerText(), /failed[^]*unfinished/);
+});
+
+browserTest("spans lie under the process that reported them", async (open) => {
+  const source = join(FIXTURES, "report", "main.c");
+  const command = ["cc", "-S", "-include", "stdio.h", source];
+  const report = record(command, 0, scratchFolder(), "--compiler-traces");
+  const [outermost] = report.rows.flatMap(({ spans }) => spans);
+  const range = `&from=${outermost.start_ns / 1e9}&to=${outermost.end_ns / 1e9}`;
+  const page = await open(report.path, TIMELINE + range);
+  const canvas = canvasOf(page, "processes");
+  await canvas.click(await spot(canvas, 0.5, 2));
+  await titled(page, "cc1 main.c");
+  assert.equal(await page.getByRole("tooltip").locator("strong").innerText(), outermost.name);
 });

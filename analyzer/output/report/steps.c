@@ -18,6 +18,7 @@ cJSON *report_steps(const Answers *answers)
         columns_add(columns, "kind", step->kind);
         columns_add(columns, "failed", step->failed);
         columns_add(columns, "cpu", step->cpu_ns / NS_PER_US);
+        columns_add(columns, "core_wait", step->core_wait_ns / NS_PER_US);
         columns_add(columns, "memory_kib", step->memory_bytes / 1024);
         columns_add(columns, "critical", timing->is_critical);
         columns_add(columns, "slack", timing->slack_ns / NS_PER_US);

@@ -14,6 +14,8 @@ export class Steps {
   readonly failed: number[];
   readonly critical: number[];
   readonly cpuS: Float64Array;
+  /** How much shorter it would have been with a core always free. */
+  readonly coreWaitS: Float64Array;
   readonly slackS: Float64Array;
   /** Of the wall time, every instant divided among the steps then running. */
   readonly shareS: Float64Array;
@@ -35,6 +37,7 @@ export class Steps {
     this.failed = columns.numbers("failed");
     this.critical = columns.numbers("critical");
     this.cpuS = columns.seconds("cpu");
+    this.coreWaitS = columns.seconds("core_wait");
     this.slackS = columns.seconds("slack");
     this.shareS = columns.seconds("share");
     this.queuedS = columns.seconds("queued");

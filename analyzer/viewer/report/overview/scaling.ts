@@ -80,5 +80,10 @@ export function scalingCard(scaling: Scaling): HTMLElement | undefined {
   const floor = `The floor is ${formatDuration(scaling.floor_s)}.`;
   const verdict = scaling.enough_cores ? enough + floor : floor;
   const note = element("p", { class: "table-footer" }, verdict);
-  return card("Time against cores", "an estimate, from replaying the steps", chart(scaling), note);
+  return card(
+    "Time against cores",
+    "estimated, for an otherwise idle machine",
+    chart(scaling),
+    note,
+  );
 }

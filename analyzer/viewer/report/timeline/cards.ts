@@ -7,12 +7,16 @@ import { Flag } from "../data/processes";
 
 export type Fact = [name: string, value: Child];
 
+/** As a part of a step's duration. */
+const NOTABLE_WAIT = 0.05;
+
 const alarm = (text: string | undefined | false) =>
   text && element("span", { class: "alarm" }, text);
 
 export function stepFacts(build: Build, step: number): Fact[] {
   const { steps, processes, hosts } = build;
   const outcome = processes.outcome(steps.toolRow(step)) ?? "failed";
+  const coreWaitS = steps.coreWaitS[step];
   const isUnfinished = processes.has(steps.firstRow(step), Flag.unfinished);
   return [
     [
@@ -26,6 +30,7 @@ export function stepFacts(build: Build, step: number): Fact[] {
     ["Host", hosts.length > 1 && hosts[build.hostOfStep(step)]],
     ["Duration", formatDuration(steps.durationS(step))],
     ["CPU", formatDuration(steps.cpuS[step])],
+    ["No core for", coreWaitS >= NOTABLE_WAIT * steps.durationS(step) && formatDuration(coreWaitS)],
     [
       "Slack",
       steps.critical[step] ? "none: on the critical path" : formatDuration(steps.slackS[step]),

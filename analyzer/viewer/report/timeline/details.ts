@@ -110,7 +110,9 @@ async function stepDetails(session: Session, step: number): Promise<Child[]> {
   const queued =
     steps.queuedS[step] >= 0.001 && `, ${formatDuration(steps.queuedS[step])} after it was ready`;
   return [
-    ...heading(steps.kindName(step), `${steps.kindName(step)} step`, steps.label(step)),
+    ...heading(steps.kindName(step), `${steps.kindName(step)} step`, steps.shortLabel(step)),
+    steps.shortLabel(step) !== steps.label(step) &&
+      element("p", { class: "path muted" }, steps.label(step)),
     facts([
       ...stepFacts(build, step),
       ["Started", `at ${formatDuration(steps.startS[step])}${queued || ""}`],
