@@ -12,7 +12,8 @@ async function main(address: string, path: string, scheme?: string, height?: str
   page.on("pageerror", (error) => console.error(error));
   await page.goto(`file://${resolve(address)}`, { waitUntil: "networkidle" });
   await page.locator("[aria-busy=true]").first().waitFor({ state: "detached" });
-  await page.screenshot({ path });
+  // The folder, host and date of a recording are nothing to publish.
+  await page.screenshot({ path, style: ".headline p { visibility: hidden }" });
   await browser.close();
 }
 
