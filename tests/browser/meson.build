@@ -25,7 +25,7 @@ foreach name : browser_tests
     suite: 'browser',
     protocol: 'tap',
     env: test_environment,
-    depends: [toolprof, generate_trace],
+    depends: [toolprof, guests, generate_trace],
     timeout: 1200,
   )
 endforeach

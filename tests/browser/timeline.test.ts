@@ -17,7 +17,7 @@ import {
 import { FIXTURES, scratchFolder } from "./tools";
 
 const TIMELINE = "#view=timeline";
-const slowSleep = () => rowWith(sampleReport(), "sleep", "1.5");
+const slowSleep = () => rowWith(sampleReport(), "sleep", "3");
 const inSlowStep = () => middleOf(sampleReport(), slowSleep());
 const titled = (page: Page, name: string) =>
   details(page).getByRole("heading", { name, exact: true }).waitFor();
@@ -44,13 +44,13 @@ browserTest("a process has a card, and a click shows its command to copy", async
   const canvas = canvasOf(page, "processes");
   const underMakeAndShell = await spot(canvas, inSlowStep(), 2);
   await canvas.hover(underMakeAndShell);
-  assert.match(await page.getByRole("tooltip").innerText(), /^sleep 1\.5[^]*Duration\s+\d+\.\d s/);
+  assert.match(await page.getByRole("tooltip").innerText(), /^sleep 3[^]*Duration\s+\d+\.\d s/);
 
   await canvas.click(underMakeAndShell);
-  assert.equal(await details(page).locator(".command").innerText(), "sleep 1.5");
+  assert.equal(await details(page).locator(".command").innerText(), "sleep 3");
   await page.getByRole("button", { name: "Copy" }).click();
   await page.getByRole("button", { name: "Copied" }).waitFor();
-  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "sleep 1.5");
+  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "sleep 3");
 });
 
 browserTest("a step opens into its processes, and leads to the steps around it", async (open) => {
@@ -62,7 +62,7 @@ browserTest("a step opens into its processes, and leads to the steps around it",
 
   const processes = canvasOf(page, "processes");
   await processes.hover(await spot(processes, inSlowStep(), 1));
-  assert.match(await page.getByRole("tooltip").innerText(), /^sleep 1\.5/);
+  assert.match(await page.getByRole("tooltip").innerText(), /^sleep 3/);
 
   await page
     .getByRole("region", { name: "Needed by" })
@@ -199,13 +199,13 @@ browserTest("failed and unfinished processes are drawn and marked", async (open)
 
 browserTest("spans lie under the process that reported them", async (open) => {
   const source = join(FIXTURES, "report", "main.c");
-  const command = ["cc", "-S", "-include", "stdio.h", source];
+  const command = ["c++", "-S", "-include", "iostream", source];
   const report = record(command, 0, scratchFolder(), "--compiler-traces");
   const [outermost] = report.rows.flatMap(({ spans }) => spans);
   const range = `&from=${outermost.start_ns / 1e9}&to=${outermost.end_ns / 1e9}`;
   const page = await open(report.path, TIMELINE + range);
   const canvas = canvasOf(page, "processes");
   await canvas.click(await spot(canvas, 0.5, 2));
-  await titled(page, "cc1 main.c");
+  await titled(page, "cc1plus main.c");
   assert.equal(await page.getByRole("tooltip").locator("strong").innerText(), outermost.name);
 });
