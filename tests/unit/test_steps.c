@@ -80,8 +80,7 @@ static Trace *arbitrary_trace(GRand *chance)
         guint32 parent = g_rand_int_range(chance, -1, g_rand_boolean(chance) ? row : MIN(row, 3));
         sketch_process(trace, parent, commands[g_rand_int_range(chance, 0, G_N_ELEMENTS(commands))],
                        start_ms, end_ms);
-        sketch_row(trace, row)->flags ^=
-            g_rand_int(chance) & g_rand_int(chance) & g_rand_int(chance) & 63;
+        sketch_row(trace, row)->flags ^= 1U << g_rand_int_range(chance, 0, 10) & 63;
         char path[] = {'/', (char)g_rand_int_range(chance, 'a', 'f'), '.', 'h', '\0'};
         sketch_access(trace, g_rand_int_range(chance, 0, ACCESS_KINDS), path, end_ms);
     }

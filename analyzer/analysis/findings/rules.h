@@ -33,7 +33,7 @@ struct inquiry {
 /* The rule goes on to set the fix and the evidence. */
 struct finding *finding_add(struct inquiry *inquiry, gint64 saving_ns, const char *assumption,
                             const char *format, ...) G_GNUC_PRINTF(4, 5);
-void finding_add_step(const struct inquiry *inquiry, struct finding *finding, guint32 step);
+void finding_add_step(const struct inquiry *inquiry, struct finding *finding, guint32 index);
 
 /* `cuts_ns` is by step: the time that each could do without. */
 gint64 *inquiry_new_cuts(const struct inquiry *inquiry);
