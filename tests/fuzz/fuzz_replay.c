@@ -1,6 +1,8 @@
-/* Any sampler records must replay, unwind and give valid tables. An input is a list of records,
- * each a byte for its type, a byte for its size in words, and its body without the sequence number.
- * This program's own code is mapped low, where small numbers point into it. */
+/* Any sampler records must replay, unwind and give valid tables.
+ *
+ * An input is a list of steps: a byte for the kind, a byte for the size, and that many bytes. Most
+ * kinds wrap their bytes in a sound record, or nothing would get as far as the unwinder. This
+ * program's own code is mapped low, where small numbers point into it. */
 #include "fuzz.h"
 
 #include "../../collector/trace/schema.h"
@@ -10,53 +12,87 @@
 
 #define OWN_PATH "/proc/self/exe"
 #define CODE_START 0x1000
-#define CODE_SIZE 0x40000
-#define SKIPS_A_NUMBER 0x80
+#define CODE_SIZE 0x80000
+#define STACK_TOP 0x100000
+
+enum step {
+    STEP_RAW,
+    STEP_CHANGES,
+    STEP_SAMPLE,
+    STEP_KINDS
+};
 
 static Code *code;
 static Unwinder *unwinder;
-static struct {
-    struct log_mapping body;
-    char path[sizeof OWN_PATH];
-} own = {{.start = CODE_START, .end = CODE_START + CODE_SIZE}, OWN_PATH};
+static struct log_mapping own_code = {.start = CODE_START, .end = CODE_START + CODE_SIZE};
 
 static void prepare(void)
 {
     code = code_new();
     unwinder = unwinder_new(code);
     g_autoptr(Module) module = module_open(OWN_PATH, NULL);
-    own.body.file_size = module_identity(module)->size;
-    own.body.changed_ns = module_identity(module)->changed_ns;
-    for (guint64 address; !module_code_address(module, own.body.file_offset, &address);)
-        own.body.file_offset += getpagesize();
+    own_code.file_size = module_identity(module)->size;
+    own_code.changed_ns = module_identity(module)->changed_ns;
+    for (guint64 address; !module_code_address(module, own_code.file_offset, &address);)
+        own_code.file_offset += getpagesize();
 }
 
-static struct log_record *add_record(GPtrArray *records, enum log_type type, guint64 sequence,
-                                     const void *rest, gsize size)
+/* `body` has at least its sequence number, which is filled in. */
+static struct log_record *add_record(GPtrArray *records, enum log_type type, const void *body,
+                                     gsize size, const void *rest, gsize rest_size)
 {
-    struct log_record *record = g_malloc(sizeof *record + sizeof sequence + size);
-    *record = (struct log_record){sizeof *record + sizeof sequence + size, type};
-    memcpy(record + 1, &sequence, sizeof sequence);
-    memcpy((char *)(record + 1) + sizeof sequence, rest, size);
+    struct log_record *record = g_malloc(sizeof *record + size + rest_size);
+    *record = (struct log_record){sizeof *record + size + rest_size, type};
+    memcpy(mempcpy(record + 1, body, size), rest, rest_size);
+    *(guint64 *)(record + 1) = records->len;
     g_ptr_array_add(records, record);
     return record;
+}
+
+static void add_raw(GPtrArray *records, guint8 choice, const guint8 *bytes, gsize size)
+{
+    guint64 sequence = 0;
+    struct log_record *record =
+        add_record(records, LOG_SAMPLING + choice % 4, &sequence, sizeof sequence, bytes, size);
+    *(guint64 *)(record + 1) ^= choice / 16;
+    gsize path = sizeof *record + sizeof(struct log_mapping);
+    if (record->type == LOG_MAPPING && path < record->size && ((char *)record)[path] == '/')
+        ((char *)record)[path] = '_'; /* No other file of this machine is opened. */
+}
+
+static void add_sample(GPtrArray *records, const guint8 *bytes, gsize size)
+{
+    struct {
+        guint8 sp_words, fp_words;
+        guint16 pc;
+    } wish = {0};
+    memcpy(&wish, bytes, MIN(size, sizeof wish));
+    struct log_sample sample = {.periods = 1, .stack_top = STACK_TOP};
+    sample.registers[LOG_REGISTER_SP] = STACK_TOP - wish.sp_words * sizeof(guint64);
+    sample.registers[LOG_REGISTER_FP] = STACK_TOP - wish.fp_words * sizeof(guint64);
+    sample.registers[LOG_REGISTER_PC] = CODE_START + wish.pc * (CODE_SIZE >> 16);
+    add_record(records, LOG_SAMPLE, &sample, sizeof sample, "", 0);
 }
 
 static GPtrArray *make_records(const uint8_t *data, size_t size)
 {
     GPtrArray *records = g_ptr_array_new_with_free_func(g_free);
-    guint64 sequence = 0;
-    add_record(records, LOG_SAMPLING, sequence++, (gint64[]){NS_PER_MS, 0}, 2 * sizeof(gint64));
-    add_record(records, LOG_MAPPING, sequence++, (char *)&own + sizeof sequence,
-               sizeof own - sizeof sequence);
-    for (gsize at = 0, length; at + 2 <= size; at += 2 + length) {
-        length = MIN(data[at + 1] % 64 * sizeof(guint64), size - at - 2);
-        sequence += data[at] == SKIPS_A_NUMBER;
-        struct log_record *record =
-            add_record(records, LOG_SAMPLING + data[at] % 4, sequence++, data + at + 2, length);
-        char *path = (char *)(record + 1) + sizeof(struct log_mapping);
-        if (record->type == LOG_MAPPING && path < (char *)record + record->size && *path == '/')
-            *path = '_'; /* No other file of this machine is opened. */
+    struct log_sampling sampling = {.period_ns = NS_PER_MS};
+    struct log_stack stack = {.stack_top = STACK_TOP, .is_fresh = TRUE};
+    add_record(records, LOG_SAMPLING, &sampling, sizeof sampling, "", 0);
+    add_record(records, LOG_MAPPING, &own_code, sizeof own_code, OWN_PATH, sizeof OWN_PATH);
+    add_record(records, LOG_STACK, &stack, sizeof stack, "", 0);
+    stack.is_fresh = FALSE;
+
+    for (gsize at = 0; at + 2 <= size; at += 2 + stack.size) {
+        const guint8 *bytes = data + at + 2;
+        stack.size = MIN(data[at + 1], size - at - 2);
+        if (data[at] % STEP_KINDS == STEP_RAW)
+            add_raw(records, data[at] / STEP_KINDS, bytes, stack.size);
+        else if (data[at] % STEP_KINDS == STEP_CHANGES)
+            add_record(records, LOG_STACK, &stack, sizeof stack, bytes, stack.size);
+        else
+            add_sample(records, bytes, stack.size);
     }
     return records;
 }
