@@ -177,7 +177,8 @@ void sample_tables_add(SampleTables *tables, guint32 row, const struct program_s
         add_stand_in(tables, UNSAMPLED_FUNCTION, missed);
         blame(&tables->unsampled, name, missed * period_ns);
     }
-    if (sampled.incomplete_periods * 100 > sampled.periods * NOTABLE_PERCENT)
+    if (sampled.incomplete_periods > USUAL_MISSED_PERIODS &&
+        sampled.incomplete_periods * 100 > sampled.periods * NOTABLE_PERCENT)
         blame(&tables->incomplete, name,
               (gint64)((double)sampled.incomplete_periods / (double)sampled.periods *
                        (double)cpu_ns));
