@@ -1,9 +1,11 @@
 """What sampling costs in the compiler, in the log and in the collector, and how many stacks unwind."""
+import os
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from measure import ROOT, SHIM, TOOLPROF, interleave, options, ratio, run, scratch, spread, table
+from measure import ROOT, SHIM, TOOLPROF, options, run, scratch, spread, table
 
 GOOGLETEST = Path("/usr/src/googletest/googletest")
 STOPWATCH = ROOT / "tests/fixtures/sampler/stopwatch.c"
@@ -36,6 +38,19 @@ def time_handler(compiler, logs):
     )
 
 
+def cpu_ratio(compiler, logs):
+    """Sampled over unsampled. Runs in turn differ by far more than sampling costs, so these two share
+    one core at the same time."""
+    def cpu_s(sample):
+        command = ["taskset", "-c", min(os.sched_getaffinity(0)), "env"]
+        settings = [f"{name}={value}" for name, value in recording(logs, sample).items()]
+        return run(*command, *settings, *compile_command(compiler), "-o", f"{sample}.o").cpu_s
+
+    with ThreadPoolExecutor(2) as pool:
+        sampled_s, unsampled_s = pool.map(cpu_s, ["toolchain", "none"])
+    return sampled_s / unsampled_s
+
+
 def collect_s(logs):
     return run(TOOLPROF, "collect", logs, "--no-clear", "-o", logs.with_suffix(".toolprof")).cpu_s
 
@@ -48,27 +63,20 @@ def complete_share(trace):
 
 
 def measure(compiler, folder, rounds):
-    logs, first, unsampled = (folder / f"{compiler}-{part}" for part in ("all", "first", "unsampled"))
+    logs, first, paired = (folder / f"{compiler}-{part}" for part in ("all", "first", "paired"))
     timings = [time_handler(compiler, logs)]
     shutil.copytree(logs, first)
     timings += [time_handler(compiler, logs) for _ in range(rounds - 1)]
     samples, cost_s, cpu_s = map(sum, zip(*timings))
 
-    whole = interleave(
-        {
-            sample: lambda sample=sample: run(*compile_command(compiler), env=recording(unsampled, sample))
-            for sample in ("none", "toolchain")
-        },
-        rounds,
-        warm_up=False,
-    )
+    ratios = [cpu_ratio(compiler, paired) for _ in range(rounds)]
     all_s = spread([collect_s(logs) for _ in range(3)]).median
     first_s = spread([collect_s(first) for _ in range(3)]).median
     return [
         compiler,
         samples,
         f"{cost_s / samples * 1e6:.0f} us, {cost_s / cpu_s:.2%}",
-        format(ratio(whole["toolchain"], whole["none"], "cpu_s"), ".3f"),
+        format(spread(ratios), ".3f"),
         f"{sum(log.stat().st_size for log in logs.iterdir()) / samples:.0f} B",
         f"{first_s * 1e3:.0f} ms",
         f"{all_s / samples * 1e6:.0f} us, {all_s / cpu_s:.2%}",
@@ -81,7 +89,7 @@ def main():
     with scratch() as folder:
         run("cc", "-O2", "-shared", "-fPIC", STOPWATCH, "-o", "stopwatch.so")
         header = [
-            "compiler", "samples", "in the host, a sample", "CPU time, sampled over unsampled",
+            "compiler", "samples", "handler and signal, a sample", "CPU time, sampled over unsampled",
             "log, a sample", "collecting one compile", "collecting all, a sample", "complete stacks",
         ]
         table("Sampling at 100 Hz", header, [measure(compiler, folder, rounds) for compiler in COMPILERS])
