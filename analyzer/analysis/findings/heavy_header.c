@@ -26,8 +26,10 @@ static gint64 gain_of_process(const struct inquiry *inquiry, const struct trace_
     return MIN(gain_ns, trace_cpu_ns(process));
 }
 
-static gint64 *find_cuts(const struct inquiry *inquiry)
+/* Sets `*stretch` to the wall time that the compiles took for a unit of CPU time. */
+static gint64 *find_cuts(const struct inquiry *inquiry, double *stretch)
 {
+    double wall_ns = 0, cpu_ns = 0;
     gint64 *cuts_ns = inquiry_new_cuts(inquiry);
     for (guint32 row = 0; row < inquiry->trace->processes->len; row++) {
         const struct trace_process *process = trace_process(inquiry->trace, row);
@@ -36,19 +38,23 @@ static gint64 *find_cuts(const struct inquiry *inquiry)
             continue;
         double share = (double)gain_of_process(inquiry, process) / (double)trace_cpu_ns(process);
         cuts_ns[index] += (gint64)(share * (double)(process->end_ns - process->start_ns));
+        wall_ns += (double)(process->end_ns - process->start_ns);
+        cpu_ns += (double)trace_cpu_ns(process);
     }
+    *stretch = wall_ns / MAX(cpu_ns, 1);
     return cuts_ns;
 }
 
 /* Making the header takes one job slot. The others stand idle as far as their work needs it. */
-static gint64 delay_by_making_ns(const struct inquiry *inquiry)
+static gint64 delay_by_making_ns(const struct inquiry *inquiry, double stretch)
 {
     const struct costs *costs = &inquiry->answers->costs;
     const struct trace_cost *first = chosen_header(inquiry, 0);
-    double slots = CLAMP(inquiry->steps->jobs, 1, inquiry->cores);
+    double slots = MAX(inquiry->steps->jobs, 1);
     double waiting = MIN((double)first->units / MAX(costs->timed_processes, 1), 1);
     double at_once = CLAMP(first->settings, 1, slots);
-    double making_ns = (double)costs->precompile.making_ns;
+    double making_ns =
+        MIN((double)costs->precompile.making_ns * stretch, (double)inquiry->trace->wall_ns);
     return (gint64)(making_ns * (waiting / at_once + (1 - waiting) / slots));
 }
 
@@ -79,9 +85,10 @@ void rule_heavy_header(struct inquiry *inquiry)
                                units_count(header->units).text);
     }
 
-    g_autofree gint64 *cuts_ns = find_cuts(inquiry);
+    double stretch = 1;
+    g_autofree gint64 *cuts_ns = find_cuts(inquiry, &stretch);
     struct finding *finding = finding_add(
-        inquiry, inquiry_saving_by_cuts(inquiry, cuts_ns) - delay_by_making_ns(inquiry),
+        inquiry, inquiry_saving_by_cuts(inquiry, cuts_ns) - delay_by_making_ns(inquiry, stretch),
         "if those compiles shared a precompiled header",
         "Parsing %s takes %s of CPU time; precompiling would save %s of it.", names->str,
         units_duration(precompile->parse_ns).text, units_duration(precompile->saving_ns).text);
