@@ -151,6 +151,12 @@ def test_a_missing_bracket_loses_nothing(logs):
     assert [(timing(row), row["exit_code"]) for row in rows()] == [((0, 5), 0)]
 
 
+def test_a_very_long_command_is_whole(logs):
+    command = ["wasm-ld", *(f"{number}.o" for number in range(20_000))]
+    collect_texts(logs, {7: tool_log(7, 0, 5, entry(7, "spawn", 1, targetPid=8, cmdLine=command))})
+    assert only(rows(), "wasm-ld")["argv"] == command
+
+
 def test_a_reused_pid_follows_a_torn_record(logs):
     killed = tool_log(7, 0, 5, entry(7, "enterBlock", 2, name="main"))[:-20]
     collect_texts(logs, {7: killed + tool_log(7, 100, 105, name="emar.py")})

@@ -39,6 +39,26 @@ static const char *const key_names[KEY_OTHER] = {
     [KEY_STATUS] = "returncode",
 };
 
+/* One record's tree at a time lives here, as far as it fits. With malloc(), making and freeing the
+ * nodes is a large part of the whole import. */
+static gint64 arena[8192];
+static gsize arena_used;
+
+static void *arena_allocate(size_t size)
+{
+    gsize slots = size / sizeof *arena + 1;
+    if (slots > G_N_ELEMENTS(arena) - arena_used)
+        return malloc(size);
+    arena_used += slots;
+    return &arena[arena_used - slots];
+}
+
+static void arena_release(void *memory)
+{
+    if ((guintptr)memory - (guintptr)arena >= sizeof arena)
+        free(memory);
+}
+
 struct emscripten_reader emscripten_reader_for(GBytes *bytes)
 {
     gsize size = g_bytes_get_size(bytes);
@@ -115,10 +135,11 @@ static void skip_punctuation(struct emscripten_reader *reader)
     }
 }
 
-gboolean emscripten_reader_next(struct emscripten_reader *reader, struct emscripten_record *record)
+static gboolean parse_next(struct emscripten_reader *reader, struct emscripten_record *record)
 {
     for (;; reader->damaged_records++) {
         g_clear_pointer(&reader->json, cJSON_Delete);
+        arena_used = 0;
         skip_punctuation(reader);
         if (reader->at == reader->end)
             return FALSE;
@@ -131,4 +152,12 @@ gboolean emscripten_reader_next(struct emscripten_reader *reader, struct emscrip
         if (cJSON_IsObject(reader->json) && read_record(reader->json, record))
             return TRUE;
     }
+}
+
+gboolean emscripten_reader_next(struct emscripten_reader *reader, struct emscripten_record *record)
+{
+    cJSON_InitHooks(&(cJSON_Hooks){arena_allocate, arena_release});
+    gboolean is_found = parse_next(reader, record);
+    cJSON_InitHooks(NULL);
+    return is_found;
 }

@@ -36,5 +36,6 @@ struct emscripten_reader {
 };
 
 struct emscripten_reader emscripten_reader_for(GBytes *bytes);
-/* Skips and counts what is damaged. Call it until it returns FALSE; then nothing needs freeing. */
+/* Skips and counts what is damaged. Call it until it returns FALSE; then nothing needs freeing.
+ * Meanwhile, use no other reader, and no cJSON in another thread. */
 gboolean emscripten_reader_next(struct emscripten_reader *reader, struct emscripten_record *record);
