@@ -35,6 +35,23 @@ static void track_free(gpointer data)
     g_free(data);
 }
 
+static struct host_tracks *host_tracks_new(void)
+{
+    struct host_tracks *host = g_new(struct host_tracks, 1);
+    *host = (struct host_tracks){g_ptr_array_new_with_free_func(track_free),
+                                 g_tree_new(compare_ends), g_tree_new(compare_numbers)};
+    return host;
+}
+
+static void host_tracks_free(gpointer data)
+{
+    struct host_tracks *host = data;
+    g_tree_unref(host->busy);
+    g_tree_unref(host->free);
+    g_ptr_array_unref(host->all);
+    g_free(host);
+}
+
 static struct track *first_of(GTree *tracks)
 {
     GTreeNode *node = g_tree_node_first(tracks);
@@ -137,15 +154,14 @@ GArray *tracks_lay_out(const Trace *trace)
     GArray *bars = list_bars(trace);
     g_autofree guint32 *owners = find_owners(trace);
     g_autofree struct track **track_of_row = g_new0(struct track *, trace->processes->len + 1);
-    g_autofree struct host_tracks *hosts = g_new(struct host_tracks, trace->hosts->len + 1);
-    for (guint32 i = 0; i < trace->hosts->len; i++)
-        hosts[i] = (struct host_tracks){g_ptr_array_new_with_free_func(track_free),
-                                        g_tree_new(compare_ends), g_tree_new(compare_numbers)};
+    g_autoptr(GPtrArray) hosts = g_ptr_array_new_with_free_func(host_tracks_free);
+    while (hosts->len < trace->hosts->len)
+        g_ptr_array_add(hosts, host_tracks_new());
 
     for (guint i = 0; i < bars->len; i++) {
         struct track_bar *bar = &g_array_index(bars, struct track_bar, i);
         const struct trace_process *process = trace_process(trace, bar->row);
-        struct host_tracks *host = &hosts[process->host];
+        struct host_tracks *host = hosts->pdata[process->host];
         if (bar->span != TRACE_NO_ROW) {
             place(host, bar, track_of_row[bar->row], bar->row);
             continue;
@@ -154,12 +170,6 @@ GArray *tracks_lay_out(const Trace *trace)
                               trace_process(trace, process->parent)->host == process->host;
         place(host, bar, has_parent ? track_of_row[process->parent] : NULL, owners[bar->row]);
         track_of_row[bar->row] = host->all->pdata[bar->track];
-    }
-
-    for (guint32 i = 0; i < trace->hosts->len; i++) {
-        g_tree_unref(hosts[i].busy);
-        g_tree_unref(hosts[i].free);
-        g_ptr_array_unref(hosts[i].all);
     }
     return bars;
 }
