@@ -60,8 +60,13 @@ function figures(session: Session): HTMLElement {
       formatDuration(summary.wall_s),
       `${formatCountOf(overview.jobs, "job")} at a time`,
     ),
-    figure("CPU time", formatDuration(summary.cpu_s), "user and system"),
-    figure("Busy cores", busy.toFixed(1), cores ? `of ${cores}, on average` : "on average"),
+    figure(
+      "CPU time",
+      summary.cpu_s ? formatDuration(summary.cpu_s) : "unknown",
+      "user and system",
+    ),
+    busy > 0 &&
+      figure("Busy cores", busy.toFixed(1), cores ? `of ${cores}, on average` : "on average"),
     steps.count > 0 &&
       figure("Critical path", formatDuration(pathS), pathNote, show(CRITICAL_FOCUS)),
     memory &&
