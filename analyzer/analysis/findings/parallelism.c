@@ -105,6 +105,18 @@ static void report_stretch(struct inquiry *inquiry, const struct stretch *stretc
         finding_add_step(inquiry, finding, stretch->first + i);
 }
 
+/* Archiving and linking what was just made is how every build ends. */
+static gboolean gathers_stretch(const Steps *steps, const struct step *step,
+                                const struct stretch *stretch)
+{
+    for (guint32 i = 0; i < step->edges.count; i++) {
+        const struct step_edge *edge = steps_edge(steps, step->edges.first + i);
+        if (edge->kind == EDGE_FILE && edge->from >= stretch->first)
+            return step->kind == STEP_LINK || step->kind == STEP_ARCHIVE;
+    }
+    return FALSE;
+}
+
 void rule_serial_phase(struct inquiry *inquiry)
 {
     struct stretch stretch = {0};
@@ -117,7 +129,7 @@ void rule_serial_phase(struct inquiry *inquiry)
             inquiry->answers->critical_path.timings[index].share_ns * 10 >= duration_ns * 9;
         gboolean counts = is_alone && step->cpu_ns * 2 <= duration_ns * 3 &&
                           (step->kind == STEP_CONFIGURE || !is_in_serial_pool(inquiry, step));
-        if (!counts) {
+        if (!counts || gathers_stretch(inquiry->steps, step, &stretch)) {
             report_stretch(inquiry, &stretch);
             stretch = (struct stretch){index + 1};
             continue;
