@@ -7,7 +7,7 @@ namespace
 
 const int64_t SHORTEST_SPAN_NS = 1000000;
 /* No wait that matters is shorter, and the CPU clock is too slow to read after every interval. */
-const int64_t SHORTEST_WAIT_NS = 100000;
+const int64_t SHORTEST_WAIT_NS = 500000;
 
 struct node {
     Node parent;
