@@ -13,7 +13,7 @@ struct factors {
 };
 
 /* Clang loads more lazily but more slowly, and its reports include the cost of making them. */
-static const struct factors gcc_factors = {0.9, 3}, clang_factors = {0.75, 1.3};
+static const struct factors gcc_factors = {0.9, 3}, clang_factors = {0.8, 1.3};
 
 static struct factors choose_factors(const Trace *trace)
 {
