@@ -25,8 +25,9 @@ def cases_of_program(program):
 def cases_of_build(folder):
     log = Path(folder, "meson-logs", "testlog.json")
     programs = [json.loads(line) for line in log.open()] if log.exists() else []
-    if not programs:
-        yield "failed", f"{folder}: no test ran"
+    all_ended_well = all(program["result"] in ("OK", "SKIP") for program in programs)
+    if not programs or (all_ended_well and log.with_name("unsuccessful").exists()):
+        yield "failed", f"{folder}: meson did not get through the tests"
     for program in programs:
         for outcome, name in cases_of_program(program):
             yield outcome, f"{folder}: {program['name'].removeprefix('toolprof:')}: {name}"
