@@ -4,7 +4,6 @@ import pty
 import re
 import shutil
 import signal
-import socket
 import subprocess
 import time
 from pathlib import Path
@@ -170,24 +169,15 @@ def test_a_daemon_is_neither_waited_for_nor_killed(work):
     assert not list(Path(os.environ["TMPDIR"]).glob("toolprof-*/*"))
 
 
-@pytest.fixture
-def sccache(work, monkeypatch):
-    """Its server gets a cache and a free port of its own, and is stopped afterwards."""
-    need("sccache")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        monkeypatch.setenv("SCCACHE_SERVER_PORT", str(probe.getsockname()[1]))
-    monkeypatch.setenv("SCCACHE_DIR", str(work / "cache"))
-    shutil.copytree(FIXTURES / "small-build", work, dirs_exist_ok=True)
-    yield
-    run("sccache", "--stop-server", status=None)
+def test_work_handed_to_a_daemon_is_named_unless_the_build_started_it():
+    """The client is a stand-in, since meson would use a real sccache for every build on the machine."""
+    shutil.copy("/bin/sh", "sccache")
+    complaint = toolprof("--no-html", "--", "./sccache", "-c", "true").stderr
+    assert "Work that sccache handed to a daemon" in complaint and "sccache --stop-server" in complaint
 
-
-def test_work_handed_to_a_daemon_is_named_unless_the_build_started_it(sccache):
-    first = toolprof("--no-html", "--", "sccache", "gcc", "-c", "area.c").stderr
-    assert "daemon" not in first and any("area.c" in row["argv"] for row in named(rows(), "cc1"))
-    second = toolprof("--no-html", "--", "sccache", "gcc", "-c", "main.c").stderr
-    assert "Work that sccache handed to a daemon" in second and "sccache --stop-server" in second
-    assert not any("main.c" in row["argv"] for row in named(rows(), "cc1"))
+    os.mkfifo("requests")
+    starts_server = "./sccache -c './sccache -c \"read line <requests\" &'; echo >requests"
+    assert "daemon" not in toolprof("--no-html", "--", "sh", "-c", starts_server).stderr
 
 
 def test_toolprof_inside_toolprof():

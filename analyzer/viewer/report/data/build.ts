@@ -12,7 +12,7 @@ import { type StepColumns, Steps } from "./steps";
 export interface Summary {
   command: string;
   wall_s: number;
-  cpu_s: number;
+  cpu_s: number | null;
   cores: number | null;
   notes: string[];
   tools: { name: string; kind: string; runs: number; cpu_s: number }[];

@@ -101,7 +101,7 @@ export function phasesCard({ build: { summary } }: Session): HTMLElement | undef
     title: "Phases",
     hint: "CPU time by what the tools were doing",
     entries: entries.sort(longestFirst),
-    wholeS: summary.cpu_s,
+    wholeS: summary.cpu_s ?? 0,
   });
 }
 
@@ -115,7 +115,7 @@ export function toolsCard({ build: { summary } }: Session): HTMLElement | undefi
       seconds: cpu_s,
       color: kindColor(kind),
     })),
-    wholeS: summary.cpu_s,
+    wholeS: summary.cpu_s ?? 0,
   });
 }
 

@@ -47,7 +47,7 @@ function figure(name: string, value: string, note: string, onClick?: () => void)
 
 function figures(session: Session): HTMLElement {
   const { summary, overview, steps, processes, memory, wallS } = session.build;
-  const busy = summary.cpu_s / wallS;
+  const busy = (summary.cpu_s ?? 0) / wallS;
   const { cores } = summary;
   const show = (focus: string) => () => session.showFocus(focus);
   const pathS = overview.critical_path_s;
