@@ -157,7 +157,7 @@ static void end_on_glib_error(const char *domain, GLogLevelFlags level, const ch
 {
     if (strstr(message, "failed to allocate")) {
         fputs("toolprof: out of memory\n", stderr);
-        _exit(EXIT_FAILURE);
+        _exit(command_status_when_out_of_memory);
     }
     g_log_default_handler(domain, level, message, data);
 }

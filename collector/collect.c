@@ -10,6 +10,7 @@
 #include "toolprof/log_folder.h"
 #include "unwind/unwind.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct collection {
@@ -55,14 +56,18 @@ static void add_trace(Collection *collection, Trace *trace)
     trace_free(trace);
 }
 
-/* Fills `keep` with the logs that could not be used now but may be later. */
-static void read_logs(Collection *collection, History *history, GPtrArray *paths, GHashTable *keep)
+/* Fills `keep` with the logs that could not be used now but may be later, and `sizes` with those
+ * of history.logs. */
+static void read_logs(Collection *collection, History *history, GPtrArray *paths, GHashTable *keep,
+                      GArray *sizes)
 {
     g_autoptr(ReadAhead) reader = read_ahead_new(paths);
     for (guint i = 0; i < paths->len; i++) {
         const struct unpacked_log *log = read_ahead_next(reader);
         if (log->error)
             trace_add_gap(history->trace, GAP_DAMAGED_LOG, 1, "%s", log->error->message);
+        else
+            g_array_append_val(sizes, log->size);
         if (log->error || assemble_log(history, log->path, log->records, log->damage))
             g_hash_table_add(keep, log->path);
         if (collection->progress)
@@ -70,13 +75,23 @@ static void read_logs(Collection *collection, History *history, GPtrArray *paths
     }
 }
 
+static gboolean has_grown(const char *path, gsize size)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && (gsize)status.st_size != size;
+}
+
+/* A process may have ended between the reading of its log and the look at whether it runs. */
 static void note_spent_logs(Collection *collection, const History *history, GPtrArray *paths,
-                            GHashTable *keep)
+                            GHashTable *keep, const GArray *sizes)
 {
     for (guint i = 0; i < history->images->len; i++) {
         const struct image *image = history_image(history, i);
-        if (image->life->is_running)
-            g_hash_table_add(keep, history->logs->pdata[image->log]);
+        char *path = history->logs->pdata[image->log];
+        gboolean is_unfinished = !image->next && image->ending != IMAGE_EXIT;
+        if (image->life->is_running ||
+            (is_unfinished && has_grown(path, g_array_index(sizes, gsize, image->log))))
+            g_hash_table_add(keep, path);
     }
     for (guint i = 0; i < paths->len; i++)
         if (!g_hash_table_contains(keep, paths->pdata[i]))
@@ -129,10 +144,11 @@ static void add_folder(Collection *collection, const char *folder,
     Trace *trace = trace_new();
     History *history = history_new(trace);
     g_autoptr(GHashTable) keep = g_hash_table_new(g_str_hash, g_str_equal);
-    read_logs(collection, history, paths, keep);
+    g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(gsize));
+    read_logs(collection, history, paths, keep, sizes);
     assemble_rows(history, command);
     unwind_history(history, collection->progress);
-    note_spent_logs(collection, history, paths, keep);
+    note_spent_logs(collection, history, paths, keep, sizes);
     history_free(history);
 
     trace_seal(trace);

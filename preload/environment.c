@@ -39,14 +39,6 @@ static char **find_entry(char **list, const char *name)
     return found;
 }
 
-static size_t count_entries(char *const *list)
-{
-    size_t count = 0;
-    while (list && list[count])
-        count++;
-    return count;
-}
-
 static size_t entry_size(char *const *list, const char *name)
 {
     char **entry = list ? find_entry((char **)list, name) : NULL;
@@ -55,9 +47,9 @@ static size_t entry_size(char *const *list, const char *name)
 
 size_t environment_room(char *const *environment)
 {
-    return (count_entries(environment) + MOST_ADDITIONS + 1) * sizeof(char *) + ADDITIONS_MAX +
+    return (text_count_words(environment) + MOST_ADDITIONS + 1) * sizeof(char *) + ADDITIONS_MAX +
            entry_size(environment, PRELOAD) + entry_size(environment, ASAN_OPTIONS) +
-           3UL * PATH_MAX;
+           4UL * PATH_MAX;
 }
 
 /* Starts a new string for a variable, in its place or in front. The value is added after. */
@@ -85,17 +77,26 @@ static void begin_hidden_item(struct edit *edit, const char *name)
     text_add(&edit->additions, value ? "+," : ",");
 }
 
+static bool needs_setting(const struct edit *edit, enum setting which)
+{
+    const struct text *strings = &edit->strings;
+    if (which == SETTING_FOLDER)
+        return settings_would_lose_folder(edit->list, text_in(strings->data + strings->length + 1,
+                                                              strings->room - strings->length - 1));
+    if (which == SETTING_LEVEL)
+        return !settings_level_in(edit->list);
+    return setting(which) && !settings_variable(edit->list, setting_names[which]);
+}
+
 static void put_back_settings(struct edit *edit)
 {
     for (int which = 0; which < SETTINGS; which++) {
-        const char *name = setting_names[which];
-        const char *given = settings_variable(edit->list, name);
-        if (!given && setting(which))
-            begin_hidden_item(edit, name);
-        else if (given && which == SETTING_FOLDER && given[0] != '/')
-            begin_entry(edit, name); /* It must not move with the working directory. */
-        else
+        if (!needs_setting(edit, which))
             continue;
+        if (settings_variable(edit->list, setting_names[which]))
+            begin_entry(edit, setting_names[which]);
+        else
+            begin_hidden_item(edit, setting_names[which]);
         text_add(&edit->strings, setting(which));
     }
 }
@@ -183,7 +184,7 @@ static bool arrange_preload(struct edit *edit, enum target_kind kind, bool may_a
 char *const *environment_prepare(char *const *environment, const struct target *target,
                                  char *memory, bool *is_observed)
 {
-    size_t count = count_entries(environment);
+    size_t count = text_count_words(environment);
     struct edit edit = {.list = (char **)memory + MOST_ADDITIONS};
     memcpy(edit.list, environment, count * sizeof *environment);
     edit.list[count] = NULL;
@@ -193,10 +194,14 @@ char *const *environment_prepare(char *const *environment, const struct target *
     edit.strings = text_in(strings, (size_t)(memory + environment_room(environment) - strings));
 
     /* Only a program that has the shim can hide what we add, so no other gets anything. */
-    const char *level = settings_variable(environment, setting_names[SETTING_LEVEL]);
+    const char *level = settings_level_in(environment);
     bool is_wanted = !level || settings_level_records(level);
-    bool takes_shim = target->kind == TARGET_NATIVE || target->kind == TARGET_MISSING;
-    bool is_loaded = arrange_preload(&edit, target->kind, takes_shim && is_wanted) && takes_shim;
+    /* With this variable, as from ldd, the loader lists the libraries instead, and would list us.
+     */
+    enum target_kind kind =
+        settings_variable(environment, "LD_TRACE_LOADED_OBJECTS") ? TARGET_FOREIGN : target->kind;
+    bool takes_shim = kind == TARGET_NATIVE || kind == TARGET_MISSING;
+    bool is_loaded = arrange_preload(&edit, kind, takes_shim && is_wanted) && takes_shim;
     *is_observed = is_loaded && is_wanted;
     if (*is_observed)
         put_back_settings(&edit);

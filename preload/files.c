@@ -50,7 +50,8 @@ static bool is_cacheable(int folder, const char *path)
 
 static bool is_kernel_file(const char *path)
 {
-    return text_after(path, "/proc/") || text_after(path, "/sys/") ||
+    return (text_after(path, "/proc/") && !text_after(path, "/proc/self/cwd/")) ||
+           text_after(path, "/sys/") ||
            (text_after(path, "/dev/") && !text_after(path, "/dev/shm/"));
 }
 
@@ -160,7 +161,8 @@ int files_opened(int fd, int folder, const char *path, int flags)
         return fd;
     bool may_cache = access == LOG_READ && is_cacheable(folder, path);
     uint64_t hash = may_cache ? hash_bytes(salt, path, strlen(path) + 1) : 0;
-    if (may_cache && *cache_slot(hash) == hash && !shim_is_borrowed())
+    /* Asking whether this is a borrowed process would add a tenth to the cost of the open. */
+    if (may_cache && *cache_slot(hash) == hash)
         return fd;
 
     struct writer writer;

@@ -16,6 +16,7 @@ const char *const setting_names[SETTINGS] = {
 
 static const char *values[SETTINGS];
 static const char *shim_folder;
+static const char *folder_as_given;
 static char storage[2 * PATH_MAX];
 
 const char *settings_variable(char *const *environment, const char *name)
@@ -32,6 +33,12 @@ static const char *filled_variable(char *const *environment, const char *name)
 {
     const char *value = settings_variable(environment, name);
     return value && *value ? value : NULL;
+}
+
+const char *settings_level_in(char *const *environment)
+{
+    const char *level = filled_variable(environment, setting_names[SETTING_LEVEL]);
+    return level ? level : filled_variable(environment, "EMPROFILE");
 }
 
 bool settings_level_records(const char *level)
@@ -70,9 +77,7 @@ static void add_log_folder(struct text *text, char *const *environment)
 
 bool settings_read(char *const *environment)
 {
-    const char *level = filled_variable(environment, setting_names[SETTING_LEVEL]);
-    if (!level)
-        level = filled_variable(environment, "EMPROFILE");
+    const char *level = settings_level_in(environment);
     if (!settings_level_records(level))
         return false;
 
@@ -90,10 +95,25 @@ bool settings_read(char *const *environment)
         text_add_bytes(&text, "", 1);
         values[which] = start;
     }
+    const char *folder = filled_variable(environment, setting_names[SETTING_FOLDER]);
+    folder_as_given = text.data + text.length;
+    text_add(&text, folder ? folder : "");
+    text_add_bytes(&text, "", 1);
+
     shim_folder = text.data + text.length;
     const char *shim_path = real_shim_path();
     add_absolute(&text, shim_path, (size_t)(text_base_name(shim_path) - shim_path));
     return !text.overflowed;
+}
+
+bool settings_would_lose_folder(char *const *environment, struct text spare)
+{
+    const char *chosen = filled_variable(environment, setting_names[SETTING_FOLDER]);
+    if (chosen)
+        return chosen[0] != '/' && text_equal(chosen, folder_as_given);
+    const char *temporary = filled_variable(environment, "TMPDIR");
+    add_log_folder(&spare, environment);
+    return (temporary && temporary[0] != '/') || !text_equal(spare.data, values[SETTING_FOLDER]);
 }
 
 const char *setting(enum setting which)

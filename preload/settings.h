@@ -1,6 +1,6 @@
 /* What the environment asked for when this program started. */
 #pragma once
-#include <stdbool.h>
+#include "text.h"
 
 enum setting {
     SETTING_LEVEL,
@@ -24,6 +24,12 @@ const char *settings_shim_folder(void); /* Absolute, with a final slash. */
 
 /* The value of a variable in a list, or NULL. */
 const char *settings_variable(char *const *environment, const char *name);
+
+/* Whether a program given this list would log elsewhere by accident: its temporary directory is
+ * another, or the folder is our own relative one, which moves with the working directory. */
+bool settings_would_lose_folder(char *const *environment, struct text spare);
+
+const char *settings_level_in(char *const *environment); /* TOOLPROF, else EMPROFILE, else NULL. */
 
 /* Whether a value of TOOLPROF asks for recording. */
 bool settings_level_records(const char *level);

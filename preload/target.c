@@ -115,6 +115,13 @@ static enum target_kind classify(struct target *target, int folder, struct stat 
     return TARGET_NATIVE;
 }
 
+/* qemu-aarch64 and its like hand their environment to a program for that processor. */
+static bool is_emulator(const char *path)
+{
+    const char *rest = text_after(text_base_name(path), "qemu-");
+    return rest && !text_after(rest, "system") && !text_after(rest, "img");
+}
+
 void target_inspect(struct target *target, int folder, const char *file, bool search)
 {
     target->may_use_asan = false;
@@ -134,4 +141,6 @@ void target_inspect(struct target *target, int folder, const char *file, bool se
             sys_descriptor_path(folder, target->path, PATH_MAX);
     }
     target->kind = found ? classify(target, folder, &status) : TARGET_MISSING;
+    if (found && is_emulator(target->path))
+        target->kind = TARGET_FOREIGN;
 }

@@ -29,6 +29,14 @@ const char *text_find(const char *text, size_t size, const char *part)
     return NULL;
 }
 
+size_t text_count_words(char *const *list)
+{
+    size_t count = 0;
+    while (list && list[count])
+        count++;
+    return count;
+}
+
 const char *text_base_name(const char *path)
 {
     const char *name = path;

@@ -9,6 +9,7 @@ bool text_equal(const char *a, const char *b);
 const char *text_after(const char *text, const char *prefix); /* NULL if it does not start so. */
 bool text_ends_with(const char *text, const char *ending);
 const char *text_find(const char *text, size_t size, const char *part); /* Or NULL. */
+size_t text_count_words(char *const *list); /* Up to its NULL; NULL is an empty list. */
 const char *text_base_name(const char *path);
 size_t text_span_until(const char *text, const char *stops); /* As strcspn. */
 /* Skips blanks, then reads digits; moves `*text` past them. */

@@ -226,5 +226,5 @@ void writer_event(int64_t time_ns, enum log_type type, const void *body, size_t 
 void writer_reset(void)
 {
     shared.size = shared.count = 0;
-    shared_is_busy = false;
+    shared_is_busy = log_has_failed = false;
 }

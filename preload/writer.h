@@ -30,7 +30,7 @@ enum write_urgency {
     WRITE_LAST, /* The program is ending: also save what another thread has in hand. */
 };
 
-/* False if the log has failed or there is no memory. The event is then counted as lost. */
+/* False if the log has failed, or if there is no memory, which counts as a lost event. */
 bool writer_begin(struct writer *writer, int64_t time_ns);
 void writer_end(struct writer *writer, enum write_urgency urgency);
 

@@ -58,6 +58,15 @@ gboolean command_line_has(const Trace *trace, const struct trace_process *proces
     return FALSE;
 }
 
+gboolean command_line_has_any(const Trace *trace, const struct trace_process *process,
+                              const char *const *arguments)
+{
+    for (guint32 i = 1; i < process->arguments.count; i++)
+        if (g_strv_contains(arguments, trace_argument(trace, process, i)))
+            return TRUE;
+    return FALSE;
+}
+
 gboolean command_line_mentions(const Trace *trace, const struct trace_process *process,
                                const char *text)
 {

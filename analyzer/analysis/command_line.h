@@ -7,6 +7,8 @@ GPtrArray *command_line_sources(const Trace *trace, const struct trace_process *
 
 gboolean command_line_has(const Trace *trace, const struct trace_process *process,
                           const char *argument);
+gboolean command_line_has_any(const Trace *trace, const struct trace_process *process,
+                              const char *const *arguments);
 /* Whether `text` is part of any argument. */
 gboolean command_line_mentions(const Trace *trace, const struct trace_process *process,
                                const char *text);

@@ -9,7 +9,6 @@ static const char *const compilers[] = {
     "cc",   "c++",   "gcc",     "g++",      "c89",   "c99",       "gfortran", "emcc", "em++",
     "nvcc", "clang", "clang++", "clang-cl", "flang", "flang-new", "tcc",      NULL,
 };
-static const char *const launchers[] = {"ccache", "sccache", "distcc", "icecc", NULL};
 static const char *const not_compiling[] = {"-E", "-M", "-MM", "-cc1", "-cc1as", "-###", NULL};
 
 /* A tool that ran these again would overwrite the build's dependency files. */
@@ -18,10 +17,10 @@ static const char *const dependency_options[] = {"-MF", "-MT", "-MQ", "-MJ", NUL
 static const char *const dependency_prefixes[] = {"-MF", "-MT",      "-MQ",
                                                   "-MJ", "-Wp,-MD,", "-Wp,-MMD,"};
 
-static gboolean is_one_of(const char *const *names, const char *program)
+static gboolean is_compiler(const char *program)
 {
     const char *name = program ? tool_plain_name(basename(program)) : NULL;
-    return name && g_strv_contains(names, name);
+    return name && g_strv_contains(compilers, name);
 }
 
 /* Which argument names the compiler, or -1 if this is no compiler command. */
@@ -31,21 +30,12 @@ static int compiler_index(const Trace *trace, const struct trace_process *proces
         return -1;
     const char *name = trace_string(trace, process->name);
     const char *second = trace_argument(trace, process, 1);
-    if (is_one_of(launchers, name))
-        return is_one_of(compilers, second) ? 1 : -1;
-    if (!is_one_of(compilers, name))
+    if (tool_is_launcher(name))
+        return is_compiler(second) ? 1 : -1;
+    if (!is_compiler(name))
         return -1;
     /* A compiler that is a script has its interpreter put first. */
     return second && g_str_equal(basename(second), name) ? 1 : 0;
-}
-
-static gboolean has_any(const Trace *trace, const struct trace_process *process,
-                        const char *const *flags)
-{
-    for (guint32 i = 1; i < process->arguments.count; i++)
-        if (g_strv_contains(flags, trace_argument(trace, process, i)))
-            return TRUE;
-    return FALSE;
 }
 
 /* How many words to leave out, starting with this one. */
@@ -101,7 +91,7 @@ static void add_command(GArray *compilations, GHashTable *seen, const Trace *tra
     guint source_place = 0;
     if (!g_ptr_array_find(outline, NULL, &source_place))
         return;
-    gboolean links = !has_any(trace, process, (const char *[]){"-c", "-S", NULL});
+    gboolean links = !command_line_has_any(trace, process, (const char *[]){"-c", "-S", NULL});
     for (guint i = 0; i < sources->len; i++) {
         struct compilation compilation = {
             .directory = trace_string(trace, process->cwd),
@@ -139,7 +129,7 @@ GArray *compilations_find(const Steps *steps)
         if (first < 0 || !process->cwd)
             continue;
         in_compiler[row] = TRUE;
-        if (!is_configuring(steps, row) && !has_any(trace, process, not_compiling))
+        if (!is_configuring(steps, row) && !command_line_has_any(trace, process, not_compiling))
             add_command(compilations, seen, trace, process, (guint32)first);
     }
     return compilations;

@@ -1,4 +1,4 @@
-/* The longest chain of steps that wait for each other: no number of cores builds faster. */
+/* The longest chain of steps that wait for each other: more jobs cannot shorten it. */
 #pragma once
 #include "steps/steps.h"
 

@@ -58,8 +58,7 @@ static void find_daemons(const Trace *trace, GPtrArray *messages)
             client++;
         if (*client && !(daemon->server_mark && has_text_with(trace, daemon->server_mark)))
             g_ptr_array_add(messages,
-                            g_strdup_printf("Work that %s handed to a daemon is not in these "
-                                            "figures: %s",
+                            g_strdup_printf("Work that %s handed to a daemon may be missing: %s",
                                             *client, daemon->advice));
     }
 }

@@ -128,3 +128,10 @@ const char *tool_kind_name(enum tool_kind kind)
 {
     return kinds[kind].name;
 }
+
+gboolean tool_is_launcher(const char *name)
+{
+    static const char *const launchers[] = {"ccache", "sccache", "distcc", "icecc", NULL};
+    const char *plain = tool_plain_name(name);
+    return plain && g_strv_contains(launchers, plain);
+}

@@ -35,5 +35,8 @@ const char *tool_name_of(const Trace *trace, const struct trace_process *process
 /* Whether it is a form of the known tool `plain_name`. */
 gboolean tool_is(const Trace *trace, const struct trace_process *process, const char *plain_name);
 
+/* Whether it hands a compile to a cache or to another machine, as ccache and distcc do. */
+gboolean tool_is_launcher(const char *name);
+
 /* The known tool that `name` is a form of: "gcc" for x86_64-linux-gnu-gcc-12. Otherwise NULL. */
 const char *tool_plain_name(const char *name);

@@ -102,13 +102,16 @@ double totals_cores(const Trace *trace)
 static void find_root(const Trace *trace, struct totals *totals)
 {
     const struct trace_process *root = NULL;
+    g_autofree gint64 *exit_ns = totals_exit_ns(trace);
+    gint64 longest_ns = 0;
     guint32 roots = 0;
     for (guint32 row = 0; row < trace->processes->len; row++) {
         const struct trace_process *process = trace_process(trace, row);
         if (process->parent == TRACE_NO_ROW) {
             roots++;
-            if (root && process->end_ns - process->start_ns <= root->end_ns - root->start_ns)
+            if (root && exit_ns[row] - process->start_ns <= longest_ns)
                 continue;
+            longest_ns = exit_ns[row] - process->start_ns;
             root = process;
             totals->last_root_row = row;
         } else if (process->parent == totals->last_root_row &&
@@ -121,11 +124,19 @@ static void find_root(const Trace *trace, struct totals *totals)
         roots > 1 ? g_strdup_printf("%s and %u more", label, roots - 1) : g_steal_pointer(&label);
 }
 
+static void add_known(gint64 *total, gint64 amount)
+{
+    if (amount >= 0)
+        *total = MAX(*total, 0) + amount;
+}
+
 void totals_find(const Trace *trace, struct totals *totals)
 {
     *totals = (struct totals){
         .last_root_row = TRACE_NO_ROW,
         .wall_ns = trace->wall_ns,
+        .core_wait_ns = TRACE_UNKNOWN,
+        .failed_opens = TRACE_UNKNOWN,
         .cores = totals_cores(trace),
         .tools = total_by_tool(trace),
         .slowest = find_slowest(trace),
@@ -134,8 +145,8 @@ void totals_find(const Trace *trace, struct totals *totals)
     for (guint32 row = 0; row < trace->processes->len; row++) {
         const struct trace_process *process = trace_process(trace, row);
         totals->cpu_ns += trace_cpu_ns(process);
-        totals->core_wait_ns += MAX(process->core_wait_ns, 0);
-        totals->failed_opens += MAX(process->failed_opens, 0);
+        add_known(&totals->core_wait_ns, process->core_wait_ns);
+        add_known(&totals->failed_opens, process->failed_opens);
     }
 }
 

@@ -13,7 +13,7 @@ struct totals {
     char *command;         /* A label for the whole build: "make -j8". */
     guint32 last_root_row; /* The row whose status is the build's, or TRACE_NO_ROW. */
     gint64 wall_ns, cpu_ns;
-    gint64 core_wait_ns; /* Summed over processes. */
+    gint64 core_wait_ns; /* These two are summed over the rows that know them, or TRACE_UNKNOWN. */
     gint64 failed_opens;
     double cores;    /* Available to it on all hosts, within quotas; 0 if unknown. */
     GArray *tools;   /* struct tool_total, most CPU time first. */

@@ -70,7 +70,7 @@ static struct whatif fit_memory(const Steps *steps, const struct whatif_question
     struct replay_options unlimited = {REPLAY_LOW, UNLIMITED_JOBS, .has_free_cores = TRUE,
                                        .scales = scales};
     guint32 useful = MAX(replay_run(steps, &unlimited).most_jobs, 1);
-    guint32 fitting = 0, most = question->jobs ? question->jobs : useful;
+    guint32 fitting = 0, most = question->jobs ? MIN(question->jobs, useful) : useful;
     while (fitting < most) {
         guint32 jobs = most - (most - fitting) / 2;
         if (predict_at(steps, scales, jobs).peak_memory_bytes <= question->memory_bytes)

@@ -1,9 +1,9 @@
 #include "collecting.h"
 
 #include "analysis/gaps.h"
+#include "analysis/units.h"
 #include "output/progress.h"
 #include "output/terminal.h"
-#include "output/units.h"
 #include "redact_option.h"
 #include "toolprof/error.h"
 

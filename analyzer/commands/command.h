@@ -27,6 +27,9 @@ struct command {
 
 extern const struct command *const commands[]; /* Ends in NULL. */
 
+/* A failure, unless a command has a status that must outlast its own troubles. */
+extern int command_status_when_out_of_memory;
+
 const struct command *command_find(const char *name); /* Or NULL. */
 
 static inline int command_status(gboolean succeeded)

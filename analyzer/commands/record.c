@@ -89,6 +89,7 @@ static int run(char **operands, GError **error)
         return failure;
 
     /* Whatever becomes of the report, the status is the build's. */
+    command_status_when_out_of_memory = build_shell_status(&command);
     g_autoptr(GError) trouble = NULL;
     if (!finish(recording, &command, &trouble))
         terminal_error("%s", trouble->message);

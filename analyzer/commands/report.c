@@ -7,6 +7,8 @@
 #include "output/terminal.h"
 #include "redact_option.h"
 
+#define EARLIER_TRACE_PATH "build.old.toolprof"
+
 static char *output_path, *splits_path;
 
 static const GOptionEntry options[] = {
@@ -26,6 +28,9 @@ static gboolean collect_pending(GError **error)
         return FALSE;
     if (!collection_trace(collection) && g_file_test(TRACE_DEFAULT_PATH, G_FILE_TEST_EXISTS))
         return TRUE;
+    /* The logs may be only those of an `ls` that was typed since the last report. */
+    if (collection_trace(collection) && rename(TRACE_DEFAULT_PATH, EARLIER_TRACE_PATH) == 0)
+        terminal_line(stderr, STYLE_PLAIN, "The earlier trace is now " EARLIER_TRACE_PATH);
     const Trace *trace = collecting_save(collection, TRACE_DEFAULT_PATH, error);
     if (!trace)
         return FALSE;
@@ -64,7 +69,8 @@ const struct command command_report = {
     .name = "report",
     .operands = "[TRACE]",
     .summary = "Write the HTML report of a recorded build",
-    .details = "Without TRACE, first collects any pending logs into " TRACE_DEFAULT_PATH ".",
+    .details = "Without TRACE, first collects any pending logs into " TRACE_DEFAULT_PATH ".\n"
+               "A trace that had that name becomes " EARLIER_TRACE_PATH ".",
     .options = options,
     .most_operands = 1,
     .run = run,

@@ -44,6 +44,8 @@ const struct command *const commands[] = {
 };
 /* clang-format on */
 
+int command_status_when_out_of_memory = EXIT_FAILURE;
+
 const struct command *command_find(const char *name)
 {
     for (const struct command *const *command = commands; *command; command++)

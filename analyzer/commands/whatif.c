@@ -1,8 +1,8 @@
 #include "command.h"
 
 #include "analysis/totals.h"
+#include "analysis/units.h"
 #include "output/terminal.h"
-#include "output/units.h"
 #include "output/whatif.h"
 
 static char *jobs_text, *memory_text, **faster_texts;

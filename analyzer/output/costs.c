@@ -1,8 +1,8 @@
 #include "costs.h"
 
 #include "analysis/command_line.h"
+#include "analysis/units.h"
 #include "terminal.h"
-#include "units.h"
 
 #define ROWS_IN_JSON 25
 #define ROWS_IN_REPORT 3000

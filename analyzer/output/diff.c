@@ -1,7 +1,7 @@
 #include "diff.h"
 
+#include "analysis/units.h"
 #include "terminal.h"
-#include "units.h"
 
 #define REASONS_SHOWN 6
 #define CHANGES_SHOWN 10

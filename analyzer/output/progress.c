@@ -1,6 +1,6 @@
 #include "progress.h"
 
-#include "units.h"
+#include "analysis/units.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -23,7 +23,7 @@ static const struct part {
     {"steps", report_steps},
     {"edges", report_edges},
     {"rebuilds", report_headers},
-    {"summary", summary_json},
+    {"summary", summary_brief_json},
     {"stacks", flame_report_json},
     {"callgraph", graph_report_json},
     {"compiler", costs_report_part},

@@ -2,11 +2,11 @@
 #include "summary.h"
 
 #include "analysis/command_line.h"
+#include "analysis/units.h"
 #include "costs.h"
 #include "profile/phases.h"
 #include "summary_steps.h"
 #include "terminal.h"
-#include "units.h"
 
 #define ROWS_SHOWN 3
 

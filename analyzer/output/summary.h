@@ -5,3 +5,5 @@
 
 void summary_print(const Answers *answers, FILE *stream);
 cJSON *summary_json(const Answers *answers);
+/* The same without what grows with the build, such as its steps and headers. */
+cJSON *summary_brief_json(const Answers *answers);

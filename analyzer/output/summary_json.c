@@ -59,7 +59,7 @@ static void add_gaps(const Answers *answers, cJSON *json)
         cJSON_AddItemToArray(notes, json_text(gaps->messages->pdata[i]));
 }
 
-cJSON *summary_json(const Answers *answers)
+cJSON *summary_brief_json(const Answers *answers)
 {
     cJSON *json = cJSON_CreateObject();
     add_totals(answers, json);
@@ -67,6 +67,12 @@ cJSON *summary_json(const Answers *answers)
     add_tools(answers, json);
     phases_add_json(answers, json);
     add_slowest(answers, json);
+    return json;
+}
+
+cJSON *summary_json(const Answers *answers)
+{
+    cJSON *json = summary_brief_json(answers);
     costs_add_json(answers, json);
     summary_add_steps(answers, json);
     return json;

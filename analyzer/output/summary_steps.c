@@ -1,7 +1,7 @@
 #include "summary_steps.h"
 
+#include "analysis/units.h"
 #include "terminal.h"
-#include "units.h"
 
 #define FINDINGS_SHOWN 4
 #define PATH_STEPS_SHOWN 4
@@ -99,11 +99,11 @@ void summary_print_critical_path(const Answers *answers, FILE *stream)
 
 void summary_print_headers(const Answers *answers, FILE *stream)
 {
-    for (guint i = 0; i < MIN(answers->headers->len, HEADERS_SHOWN); i++) {
+    for (guint i = 0, shown = 0; i < answers->headers->len && shown < HEADERS_SHOWN; i++) {
         const struct header *header = &g_array_index(answers->headers, struct header, i);
         if (header->is_system || header->includers < 2)
-            return;
-        if (!i) {
+            continue;
+        if (!shown++) {
             fputc('\n', stream);
             terminal_line(stream, STYLE_BOLD, "Dearest headers to touch");
         }

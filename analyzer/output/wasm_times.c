@@ -1,8 +1,8 @@
 #include "wasm_times.h"
 
+#include "analysis/units.h"
 #include "page.h"
 #include "terminal.h"
-#include "units.h"
 
 static const char *const tier_keys[WASM_TIERS] = {"liftoff", "turbofan"};
 

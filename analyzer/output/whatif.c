@@ -1,7 +1,7 @@
 #include "whatif.h"
 
+#include "analysis/units.h"
 #include "terminal.h"
-#include "units.h"
 
 /* What the recording could not show, or NULL. */
 static const char *caveat(const Steps *steps, const struct whatif *answer)
@@ -19,7 +19,10 @@ void whatif_print(const Steps *steps, const struct whatif_question *question,
                   const struct whatif *answer, FILE *stream)
 {
     const struct prediction *prediction = &answer->prediction;
-    if (question->memory_bytes)
+    if (question->memory_bytes && answer->jobs == question->jobs)
+        terminal_line(stream, STYLE_BOLD, "-j%u fits in %s.", answer->jobs,
+                      units_bytes(question->memory_bytes).text);
+    else if (question->memory_bytes)
         terminal_line(stream, STYLE_BOLD, "-j%u is the most that %s %s.", answer->jobs,
                       answer->has_no_more ? "this build can use, and fits in" : "fits in",
                       units_bytes(question->memory_bytes).text);

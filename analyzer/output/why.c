@@ -1,8 +1,8 @@
 #include "why.h"
 
 #include "analysis/command_line.h"
+#include "analysis/units.h"
 #include "terminal.h"
-#include "units.h"
 
 #define ROWS_SHOWN 15
 

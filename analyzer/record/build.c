@@ -110,10 +110,16 @@ int build_run(const char *launcher, char **environment, struct recorded_command 
                                : EXIT_CANNOT_RUN;
 }
 
+int build_shell_status(const struct recorded_command *command)
+{
+    return WIFEXITED(command->status) ? WEXITSTATUS(command->status)
+                                      : 128 + WTERMSIG(command->status);
+}
+
 int build_end_likewise(const struct recorded_command *command)
 {
     if (WIFEXITED(command->status))
-        return WEXITSTATUS(command->status);
+        return build_shell_status(command);
 
     int number = WTERMSIG(command->status);
     sigset_t just_that;
@@ -124,5 +130,5 @@ int build_end_likewise(const struct recorded_command *command)
     signal(number, SIG_DFL);
     sigprocmask(SIG_UNBLOCK, &just_that, NULL);
     raise(number);
-    return 128 + number; /* The first process of a container cannot be killed that way. */
+    return build_shell_status(command); /* The first process of a container is not killed so. */
 }

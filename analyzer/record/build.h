@@ -12,5 +12,8 @@
 int build_run(const char *launcher, char **environment, struct recorded_command *command,
               GError **error);
 
+/* Its exit status, or 128 and its signal. */
+int build_shell_status(const struct recorded_command *command);
+
 /* Returns the build's exit status, or dies of the signal that it died of. */
 int build_end_likewise(const struct recorded_command *command);

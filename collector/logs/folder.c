@@ -170,6 +170,11 @@ static void hand_over_logs(const char *path, const char *outer)
                                                  name, basename(path) + strlen(LOG_RUN_PREFIX));
         rename(logs->pdata[i], moved);
     }
+    g_autoptr(GPtrArray) timings = log_folder_compiler_files(path);
+    for (guint i = 0; i < timings->len; i++) {
+        g_autofree char *moved = g_build_filename(outer, basename(timings->pdata[i]), NULL);
+        rename(timings->pdata[i], moved);
+    }
 }
 
 void run_folder_remove(const RunFolder *folder)

@@ -3,9 +3,6 @@
 
 #include "touches.h"
 
-#define LARGEST_AMOUNT (G_GINT64_CONSTANT(1) << 50)
-#define LATEST_REALTIME_NS (G_GINT64_CONSTANT(1) << 62)
-
 struct reader {
     History *history;
     const struct record *record, *end;
@@ -20,8 +17,7 @@ static GArray *array_of(guint row_size)
 
 History *history_new(Trace *trace)
 {
-    struct trace_host host = {0, 0, TRACE_UNKNOWN, TRACE_UNKNOWN, TRACE_UNKNOWN};
-    g_array_append_val(trace->hosts, host);
+    trace_add_blank_host(trace);
     History *history = g_new(History, 1);
     *history = (History){
         .trace = trace,
@@ -56,7 +52,7 @@ void history_free(History *history)
 
 static gint64 amount(gint64 value)
 {
-    return CLAMP(value, LOG_UNKNOWN, LARGEST_AMOUNT);
+    return CLAMP(value, LOG_UNKNOWN, TRACE_LARGEST_AMOUNT);
 }
 
 static struct log_usage checked_usage(const struct log_usage *usage)
@@ -206,7 +202,7 @@ static void take_start(struct reader *reader, struct record_cursor *cursor)
     take_machine(reader->history, start, cursor);
     if (!reader->history->trace->epoch_ns)
         reader->history->trace->epoch_ns =
-            CLAMP(start->realtime_ns, 0, LATEST_REALTIME_NS) - reader->image->start_ns;
+            CLAMP(start->realtime_ns, 0, TRACE_LATEST_EPOCH_NS) - reader->image->start_ns;
 }
 
 static void take_ending(struct reader *reader, struct record_cursor *cursor,

@@ -132,7 +132,6 @@ typedef struct history {
 
 History *history_new(Trace *trace);
 void history_free(History *history);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 
 void history_add_log(History *history, const char *path, const Records *records);
 void history_add_command(History *history, const struct recorded_command *command);
@@ -144,7 +143,7 @@ static inline struct image *history_image(const History *history, guint32 index)
 
 static inline struct trace_process *history_row(const History *history, guint32 row)
 {
-    return &g_array_index(history->trace->processes, struct trace_process, row);
+    return trace_edit_process(history->trace, row);
 }
 
 static inline struct cpu own_cpu(const struct log_usage *usage)

@@ -83,11 +83,15 @@ static GList *open_shells_of(const struct lineage *lineage, const struct life *l
 static struct life *find_shell(const struct lineage *lineage, const struct life *parent,
                                const struct image *image)
 {
+    StringId command = shell_command(lineage->history, &image->program);
+    gboolean is_mending =
+        command &&
+        g_str_has_prefix(trace_string(lineage->history->trace, command), SHELL_MENDING_PREFIX);
     for (GList *link = open_shells_of(lineage, parent); link; link = link->next) {
         struct life *shell = link->data;
         if (!shell->first_image &&
-            shell_command(lineage->history, &image->program) ==
-                shell_command(lineage->history, &shell->launch->launch.program))
+            (is_mending ||
+             command == shell_command(lineage->history, &shell->launch->launch.program)))
             return shell;
     }
     return NULL;

@@ -38,6 +38,7 @@ static gpointer fill_tray(gpointer data)
         gsize size = 0;
         const void *contents = bytes ? g_bytes_get_data(bytes, &size) : NULL;
         log->damage = records_read(log->records, contents, size);
+        log->size = size;
         total += MAX(size, log->records->room);
     }
     return NULL;

@@ -5,6 +5,7 @@
 struct unpacked_log {
     char *path;
     GError *error; /* If it could not be read; then there are no records. */
+    gsize size;
     enum log_damage damage;
     Records *records;
 };

@@ -55,12 +55,19 @@ guint32 touches_file(History *history, const char *path)
     return *found - 1;
 }
 
+/* The shim leaves out those that it can tell by their spelling. */
+static guint32 ordinary_file(History *history, const char *path)
+{
+    gboolean is_the_kernels = g_str_has_prefix(path, "/proc/") || g_str_has_prefix(path, "/sys/");
+    return is_the_kernels ? TRACE_NO_ROW : touches_file(history, path);
+}
+
 /* Returns TRACE_NO_ROW for what is no file, or cannot be named. */
 static guint32 take_file(TouchReader *reader, guint64 folder_key, struct record_cursor *cursor)
 {
     const char *name = record_take_text(cursor);
     if (!folder_key && name[0] == '/')
-        return touches_file(reader->history, name);
+        return ordinary_file(reader->history, name);
     const char *folder = g_hash_table_lookup(reader->folders, GSIZE_TO_POINTER(folder_key));
     if (!folder) {
         reader->history->lost_events++;
@@ -73,7 +80,7 @@ static guint32 take_file(TouchReader *reader, guint64 folder_key, struct record_
     g_string_assign(reader->path, folder);
     g_string_append_c(reader->path, '/');
     g_string_append_len(reader->path, name, (gssize)length);
-    return touches_file(reader->history, reader->path->str);
+    return ordinary_file(reader->history, reader->path->str);
 }
 
 static void add_touch(GArray *touches, const struct record *record, guint32 file,

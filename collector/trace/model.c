@@ -75,9 +75,10 @@ void trace_add_gap(Trace *trace, enum trace_gap_kind kind, guint32 count, const 
     g_array_append_val(trace->gaps, gap);
 }
 
-static struct trace_process *process_at(Trace *trace, guint32 row)
+void trace_add_blank_host(Trace *trace)
 {
-    return &g_array_index(trace->processes, struct trace_process, row);
+    struct trace_host host = {0, 0, TRACE_UNKNOWN, TRACE_UNKNOWN, TRACE_UNKNOWN};
+    g_array_append_val(trace->hosts, host);
 }
 
 struct place {
@@ -103,12 +104,12 @@ static struct place *find_places(Trace *trace)
     g_autoptr(GArray) chain = g_array_new(FALSE, FALSE, sizeof(guint32));
     for (guint32 row = 0; row < trace->processes->len; row++) {
         for (guint32 up = row; up != TRACE_NO_ROW && !places[up].depth;
-             up = process_at(trace, up)->parent)
+             up = trace_edit_process(trace, up)->parent)
             g_array_append_val(chain, up);
         while (chain->len) {
             guint32 down = g_array_index(chain, guint32, chain->len - 1);
             g_array_set_size(chain, chain->len - 1);
-            struct trace_process *process = process_at(trace, down);
+            struct trace_process *process = trace_edit_process(trace, down);
             guint32 depth = 1;
             if (process->parent != TRACE_NO_ROW) {
                 process->start_ns = MAX(process->start_ns, places[process->parent].start_ns);
@@ -130,7 +131,7 @@ static void sort_processes(Trace *trace)
     g_autofree guint32 *moved_to = g_new(guint32, count);
     GArray *sorted = g_array_sized_new(FALSE, TRUE, sizeof(struct trace_process), count);
     for (guint32 row = 0; row < count; row++) {
-        struct trace_process process = *process_at(trace, places[row].row);
+        struct trace_process process = *trace_edit_process(trace, places[row].row);
         moved_to[places[row].row] = row;
         if (process.parent != TRACE_NO_ROW)
             process.parent = moved_to[process.parent];
@@ -161,17 +162,18 @@ void trace_seal(Trace *trace)
     if (!trace->processes->len)
         return;
     sort_processes(trace);
-    schema_shift_times(trace, -process_at(trace, 0)->start_ns);
+    schema_shift_times(trace, -trace_edit_process(trace, 0)->start_ns);
     schema_limit_values(trace);
 
     for (guint32 row = 0; row < trace->processes->len; row++)
-        process_at(trace, row)->first_child = process_at(trace, row)->next_sibling = TRACE_NO_ROW;
+        trace_edit_process(trace, row)->first_child = trace_edit_process(trace, row)->next_sibling =
+            TRACE_NO_ROW;
     for (guint32 row = trace->processes->len; row-- > 0;) {
-        struct trace_process *process = process_at(trace, row);
+        struct trace_process *process = trace_edit_process(trace, row);
         trace->wall_ns = MAX(trace->wall_ns, process->end_ns);
         if (process->parent != TRACE_NO_ROW) {
-            process->next_sibling = process_at(trace, process->parent)->first_child;
-            process_at(trace, process->parent)->first_child = row;
+            process->next_sibling = trace_edit_process(trace, process->parent)->first_child;
+            trace_edit_process(trace, process->parent)->first_child = row;
         }
     }
 }

@@ -8,7 +8,6 @@
 #include <zstd.h>
 
 #define LARGEST_BODY_GIB 8
-#define LATEST_EPOCH_NS (G_GINT64_CONSTANT(1) << 62)
 
 /* Once `broken`, a cursor gives zeros and empty text. */
 struct cursor {
@@ -85,7 +84,7 @@ static Trace *parse_body(const char *body, gsize size, GError **error)
     struct cursor in = {body, body + size, FALSE};
     g_autoptr(Trace) trace = trace_new();
     guint64 epoch_ns = take_number(&in);
-    trace->epoch_ns = (gint64)MIN(epoch_ns, LATEST_EPOCH_NS);
+    trace->epoch_ns = (gint64)MIN(epoch_ns, TRACE_LATEST_EPOCH_NS);
     guint32 strings = take_count(&in);
     for (StringId id = 1; id <= strings && !in.broken; id++)
         if (trace_intern(trace, take_text(&in)) != id)

@@ -168,7 +168,7 @@ void redact_trace(Trace *trace, const GPtrArray *patterns)
     struct redaction redaction = {patterns, trace, clean, clean_ids, numbers};
 
     for (guint32 row = 0; row < trace->processes->len; row++)
-        clean_arguments(&redaction, &g_array_index(trace->processes, struct trace_process, row));
+        clean_arguments(&redaction, trace_edit_process(trace, row));
     for (const struct table *table = schema_tables; table->name; table++)
         if (schema_rows(trace, table) != trace->arguments)
             clean_table(&redaction, table);

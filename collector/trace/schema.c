@@ -4,8 +4,6 @@
 
 #include "toolprof/error.h"
 
-/* 13 days of nanoseconds, or a petabyte: sums of many such values still fit in 64 bits. */
-#define LARGEST_AMOUNT (G_GINT64_CONSTANT(1) << 50)
 /* Two years. */
 #define LATEST_TIME_NS (G_GINT64_CONSTANT(1) << 56)
 
@@ -176,7 +174,7 @@ static gboolean cell_is_valid(const Trace *trace, const struct column *column, c
         return !column->limit || value < column->limit;
     case COLUMN_I32:
     case COLUMN_I64:
-        return value >= TRACE_UNKNOWN && value <= LARGEST_AMOUNT;
+        return value >= TRACE_UNKNOWN && value <= TRACE_LARGEST_AMOUNT;
     case COLUMN_TIME:
         return value >= 0 && value <= LATEST_TIME_NS;
     case COLUMN_STRING:
@@ -217,7 +215,7 @@ static void limit_column(GArray *rows, const struct table *table, const struct c
         gint64 value = schema_get(column, cell);
         if (column->type == COLUMN_TIME)
             schema_set(column, cell, CLAMP(value, 0, LATEST_TIME_NS));
-        else if (value < TRACE_UNKNOWN || value > LARGEST_AMOUNT)
+        else if (value < TRACE_UNKNOWN || value > TRACE_LARGEST_AMOUNT)
             schema_set(column, cell, TRACE_UNKNOWN);
     }
 }

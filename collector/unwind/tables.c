@@ -157,7 +157,7 @@ static struct totals add_stacks(SampleTables *tables, const struct program_sampl
 void sample_tables_add(SampleTables *tables, guint32 row, const struct program_samples *samples)
 {
     Trace *trace = tables->trace;
-    struct trace_process *process = &g_array_index(trace->processes, struct trace_process, row);
+    struct trace_process *process = trace_edit_process(trace, row);
     gint64 cpu_ns = trace_cpu_ns(process), period_ns = samples->period_ns;
     if (!period_ns)
         return;

@@ -5,10 +5,9 @@
  * frames as a tree, stored in preorder: a node is followed by everything below it, so one pass
  * over the array walks the tree however deep it is. */
 #pragma once
-#include <glib.h>
+#include "trace.h"
 
 #define PROFILE_NO_ROW G_MAXUINT32
-#define NS_PER_US 1000
 
 enum profile_unit {
     PROFILE_HITS,

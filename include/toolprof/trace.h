@@ -13,8 +13,13 @@
 #define TRACE_NO_ROW G_MAXUINT32
 #define TRACE_UNKNOWN (-1) /* In a signed field. */
 
+#define NS_PER_US 1000
 #define NS_PER_MS G_GINT64_CONSTANT(1000000)
 #define NS_PER_S G_GINT64_CONSTANT(1000000000)
+
+/* 13 days of nanoseconds, or a petabyte: sums of many such values still fit in 64 bits. */
+#define TRACE_LARGEST_AMOUNT (G_GINT64_CONSTANT(1) << 50)
+#define TRACE_LATEST_EPOCH_NS (G_GINT64_CONSTANT(1) << 62)
 
 typedef guint32 StringId; /* 0 is "unknown", whose text is NULL. */
 
@@ -205,6 +210,13 @@ GBytes *trace_encode(const Trace *trace);
 StringId trace_intern(Trace *trace, const char *text); /* NULL gives 0. */
 /* A row with no parent, on host 0, of which nothing is known yet. */
 struct trace_process trace_blank_process(void);
+void trace_add_blank_host(Trace *trace);
+
+static inline struct trace_process *trace_edit_process(Trace *trace, guint32 row)
+{
+    return &g_array_index(trace->processes, struct trace_process, row);
+}
+
 void trace_add_gap(Trace *trace, enum trace_gap_kind kind, guint32 count, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 /* Orders the processes by start, moves the earliest start to 0 and derives what is derived. Rows

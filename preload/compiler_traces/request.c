@@ -65,7 +65,8 @@ void request_add(struct request *request, const char *word)
     request->words[request->word_count++] = word;
 }
 
-void request_new_path(struct text *path)
+/* A new path in the log folder, for the caller to give its ending. */
+static void request_new_path(struct text *path)
 {
     text_add(path, setting(SETTING_FOLDER));
     text_add(path, "/" COMPILER_FILE_PREFIX);
@@ -150,19 +151,11 @@ static void leave_note(struct request *request, const char *reason)
         sys_close(fd);
 }
 
-static size_t count_words(char *const *list)
-{
-    size_t count = 0;
-    while (list && list[count])
-        count++;
-    return count;
-}
-
 /* Makes a copy of `list` in `out`, with the request's words in it. */
 static char *const *insert_words(const struct request *request, char *const *list, char **out)
 {
     size_t position = (size_t)request->position, added = (size_t)request->word_count;
-    size_t count = count_words(list);
+    size_t count = text_count_words(list);
     memcpy(out, list, position * sizeof *out);
     memcpy(out + position, request->words, added * sizeof *out);
     memcpy(out + position + added, list + position, (count - position) * sizeof *out);
@@ -184,7 +177,7 @@ static void ask_emscripten(struct request *request, char **list)
     if (!rules_match(emscripten_tools, name) || !launch->is_observed ||
         settings_variable(launch->real_envp, "EMPROFILE") || !has_room_for_timings())
         return;
-    request->position = (int)count_words(launch->real_envp);
+    request->position = (int)text_count_words(launch->real_envp);
     request_add(request, "EMPROFILE=1");
     request_add(request, EMPROFILE_MARK "=1");
     launch->real_envp = insert_words(request, launch->real_envp, list);
@@ -195,14 +188,14 @@ size_t compiler_traces_room(const struct launch *launch)
     if (!request_is_enabled())
         return 0;
     /* The environment may have grown by the time that it is copied. */
-    size_t words = count_words(launch->argv) + count_words(launch->envp) + 64;
+    size_t words = text_count_words(launch->argv) + text_count_words(launch->envp) + 64;
     return _Alignof(struct request) + sizeof(struct request) + words * sizeof(char *);
 }
 
 void compiler_traces_prepare(struct launch *launch, char *memory)
 {
     if (!request_is_enabled() || launch->target->kind == TARGET_MISSING ||
-        !count_words(launch->argv))
+        !text_count_words(launch->argv))
         return;
     struct request *request =
         (struct request *)(memory + -(uintptr_t)memory % _Alignof(struct request));

@@ -34,8 +34,6 @@ bool request_is_enabled(void);
 void request_add(struct request *request, const char *word);
 /* A word of `prefix` and a new path for timings. There is room for one. */
 const char *request_output(struct request *request, const char *prefix);
-/* A new path in the log folder, for the caller to give its ending. */
-void request_new_path(struct text *path);
 
 /* The major version of LLVM that the program's path gives away, or 0. */
 int request_llvm_version(const struct request *request);

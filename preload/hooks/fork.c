@@ -1,5 +1,6 @@
 /* The ways to copy a process. vfork has no hook, since nothing may return through its child's
  * stack: that child, like one from a bare system call, is a borrowed process (see shim.h). */
+#include "files.h"
 #include "real.h"
 #include "sampler/sampler.h"
 #include "shim.h"
@@ -89,6 +90,7 @@ SHIM_EXPORT int clone(int (*function)(void *), void *stack, int flags, void *arg
     pid_t *child_tid = va_arg(rest, pid_t *);
     va_end(rest);
 
+    files_forget_paths(); /* So that the child's reads are not taken for repeats of ours. */
     struct fork_call call = flags & CLONE_THREAD ? (struct fork_call){0} : before_fork();
     return after_fork(&call,
                       REAL(clone)(function, stack, flags, argument, parent_tid, tls, child_tid));

@@ -55,7 +55,7 @@ static const char *carry_recording(const char *command, struct scratch **scratch
     *scratch = launch.real_envp == launch.envp ? NULL : scratch_take(ARGUMENT_MAX);
     if (*scratch) {
         struct text line = text_in((*scratch)->data, ARGUMENT_MAX);
-        text_add(&line, "export ");
+        text_add(&line, SHELL_MENDING_PREFIX);
         for (char *const *entry = launch.real_envp; *entry; entry++)
             if (!is_in_environ(*entry))
                 add_quoted(&line, *entry);

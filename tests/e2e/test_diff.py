@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pytest
 
-from harness import record, toolprof
+from harness import need, record, toolprof
 
 MAKEFILE = """\
 SOURCES ?= a b
 $(OUT)/app: $(SOURCES:%=$(OUT)/%.o)
 \tcc -o $@ $^
 $(OUT)/%.o: $(CURDIR)/%.c
-\tcc $(CFLAGS) -I$(OUT) -c $< -o $@
+\t$(CC) $(CFLAGS) -I$(OUT) -c $< -o $@
 """
 
 
@@ -45,6 +45,12 @@ def test_flags():
     for change in found.values():
         assert (change["cause"], change["detail"]) == ("flags", "-O1 → -O2 -g")
         assert (change["flags_removed"], change["flags_added"]) == (["-O1"], ["-O2", "-g"])
+
+
+def test_folders_named_after_their_compilers():
+    need("gcc", "clang")
+    found = changes(build("one", "CC=gcc", out="gcc"), build("two", "CC=clang", out="clang"))
+    assert "gcc" in found["a.o"]["flags_removed"] and "clang" in found["a.o"]["flags_added"]
 
 
 def test_a_new_header():

@@ -110,6 +110,7 @@ def test_sample_has_its_totals(case):
 
 def test_unknown_cpu_time_is_not_shown_as_none():
     collect_case("build")
+    assert [summary()[field] for field in ("cpu_s", "core_wait_s", "failed_opens")] == [None] * 3
     assert "1.7 s wall, CPU time unknown, 11 processes" in toolprof("summary").stdout
 
 

@@ -42,6 +42,12 @@ def test_a_file_has_one_name_even_if_the_way_to_it_is_gone():
     assert local(only(record("sh", "-c", script), "cat")["reads"]) == ["real/deep/file"]
 
 
+def test_the_kernels_files_are_told_by_where_they_are():
+    make("in")
+    (row,) = record("sh", "-c", "read a </proc/self/cwd/in; cd /proc; read a <version")
+    assert row["reads"] == [os.path.abspath("in")]
+
+
 def test_a_link_that_changes_is_followed_again():
     make("one/file", "two/file")
     script = "ln -s one now; read a <now/file; ln -sfn two now; read a <now/file"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import missing, record, summary, toolprof
+from harness import missing, need, record, run, summary, toolprof
 
 SOURCE = "int f{0}(int x) {{ return x + {0}; }}\n"
 HEAVY = "".join(f"int g{{0}}_{n}(int x) {{{{ while (x % {n + 2}) x = x * 3 + 1; return x; }}}}\n"
@@ -104,3 +104,26 @@ def test_configure_is_serial_and_its_probes_raise_no_alarm():
     found = findings("all:\n\ttouch done\n", "sh", "-c", "./configure && make -j2")
     assert list(found) == ["serial-phase"]
     assert "--config-cache" in found["serial-phase"]["fix"]
+
+
+def test_a_dependency_scan_is_no_compile():
+    need("clang")
+    makefile = "all:\n\tclang -MM h0.c >h0.d; clang -O2 -c h0.c\n"
+    assert "duplicate-compile" not in findings(makefile, "make")
+
+
+def test_link_time_optimization_is_no_slow_link():
+    makefile = each("gcc -O2 -flto -fPIC -shared h0.o h1.o h2.o h3.o -o $@", "a")
+    run("gcc", "-O2", "-flto", "-fPIC", "-c", *(f"h{n}.c" for n in range(4)))
+    assert "slow-link" not in findings(makefile, "make", "-j2")
+
+
+def test_a_command_on_rewritten_input_is_no_repeat():
+    rerun = "\tsleep 0.2; cat input >/dev/null\n"
+    makefile = f"all:\n\techo 1 >input\n{rerun}\techo 2 >input\n{rerun}"
+    assert "repeated-command" not in findings(makefile, "make")
+
+
+def test_the_options_of_its_command_are_not_those_of_xargs():
+    record("xargs", "-n", "1", "cc", "-MMD", "-MP", "-c", input="0.c 1.c")
+    assert summary()["jobs"] == 1

@@ -86,9 +86,43 @@ def test_the_folder_stays_put_when_the_build_moves(variables, work):
     assert [(row["name"], row["observed"]) for row in rows()] == [("sh", True), ("mkdir", True), ("ls", True)]
 
 
+@pytest.mark.parametrize("variables, shells", [({}, 1), ({"TOOLPROF_FILES": 1}, 2)])
+def test_a_shell_from_system_is_counted_once(variables, shells):
+    source = '#include <stdlib.h>\nint main(void) { unsetenv("TOOLPROF_FILES"); return system("ls; true"); }'
+    run("cc", "-x", "c", "-o", "forgetful", "-", input=source)
+    preloaded("./forgetful", **variables)
+    toolprof("collect")
+    assert names() == ["forgetful", *["sh"] * shells, "ls"]
+
+
+def test_part_of_a_build_can_have_its_own_folder():
+    preloaded("sh", "-c", "TOOLPROF_DIR=own ls; true")
+    assert len(logs("own")) == 1
+
+
+def test_emprofile_0_opts_out_where_it_is_the_switch():
+    preloaded("sh", "-c", "EMPROFILE=0 ls; true", TOOLPROF="", EMPROFILE=1)
+    toolprof("collect")
+    assert not only(rows(), "ls")["observed"]
+
+
 def test_env_records_later_commands_but_not_toolprof():
     run("sh", "-ec", 'eval "$("$0" env)"; ls; date; "$0" collect; "$0" summary', TOOLPROF)
     assert names() == ["ls", "date"] and not logs()
+
+
+def test_a_later_report_keeps_the_earlier_trace():
+    for command in ("date", "ls"):
+        preloaded(command)
+        toolprof("report")
+    assert (names(), rows("build.old.toolprof")[0]["name"]) == (["ls"], "date")
+
+
+def test_a_root_that_execs_stands_for_the_build():
+    preloaded("sleep", "0.1")
+    preloaded("nice", "sleep", "2")
+    toolprof("collect")
+    assert summary()["command"] == "nice sleep 2 and 1 more"
 
 
 @pytest.mark.parametrize("command", ["collect", "report"])

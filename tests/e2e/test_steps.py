@@ -166,6 +166,8 @@ def test_memory():
     assert len(summary()["peak_memory_steps"]) == 1
     assert whatif("--memory", "280M")["jobs"] == 2
     assert whatif("--memory", "1.5GiB")["jobs"] == 4
+    assert "-j2 fits in" in toolprof("whatif", "-j2", "--memory", "1T").stdout
+    assert "-j4 is the most that this build can use" in toolprof("whatif", "-j64", "--memory", "1T").stdout
     assert "even one job" in toolprof("whatif", "--memory", "50M", status=1).stderr
 
 

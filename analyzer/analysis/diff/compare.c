@@ -1,5 +1,7 @@
 #include "compare.h"
 
+#include "analysis/tools.h"
+
 #define WORDS_IN_DETAIL 3
 
 /* Adds to only[side] the texts of all[side] that the other side lacks, each once. */
@@ -19,12 +21,6 @@ static int compare_times(const void *left, const void *right)
 {
     const struct trace_access *a = *(const void *const *)left, *b = *(const void *const *)right;
     return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
-}
-
-static gboolean is_kernel_file(const char *path)
-{
-    return g_str_has_prefix(path, "/proc/") || g_str_has_prefix(path, "/sys/") ||
-           g_str_has_prefix(path, "/dev/");
 }
 
 /* In order of reading, so that a new header comes ahead of the hundred that it includes. */
@@ -49,7 +45,7 @@ static GPtrArray *list_inputs(const Steps *steps, const struct step *step)
     for (guint i = 0; i < reads->len; i++) {
         guint32 file = ((const struct trace_access *)reads->pdata[i])->file;
         const char *path = trace_file_path(trace, file);
-        if (!g_hash_table_contains(own, GUINT_TO_POINTER(file)) && !is_kernel_file(path))
+        if (!g_hash_table_contains(own, GUINT_TO_POINTER(file)) && !outputs_is_bookkeeping(path))
             g_ptr_array_add(paths, (gpointer)path);
     }
     return paths;
@@ -119,6 +115,14 @@ static void find_differences(const struct diff_build builds[SIDES], Neutral *neu
     g_autoptr(GPtrArray) old_words = list_words(before, change->steps[BEFORE], tools);
     g_autoptr(GPtrArray) new_words = list_words(after, change->steps[AFTER], tools);
     subtract(neutral, (GPtrArray *[]){old_words, new_words}, change->flags);
+    /* Folders named after their compilers, as in build/gcc and build/clang, blank those names. */
+    if (!g_str_equal(tools[BEFORE], tools[AFTER]) && old_words->len && new_words->len &&
+        !g_str_equal(old_words->pdata[0], new_words->pdata[0]) &&
+        tool_kind_of_name(tools[BEFORE]) != TOOL_OTHER &&
+        neutral_text(neutral, old_words->pdata[0]) == neutral_text(neutral, new_words->pdata[0])) {
+        g_ptr_array_insert(change->flags[BEFORE], 0, old_words->pdata[0]);
+        g_ptr_array_insert(change->flags[AFTER], 0, new_words->pdata[0]);
+    }
 
     gboolean has_files = before->has_files && after->has_files;
     if (has_files) {

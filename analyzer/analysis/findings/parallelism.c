@@ -47,11 +47,15 @@ static void report_configure(struct inquiry *inquiry, const struct stretch *stre
                              gint64 saving_ns)
 {
     gint64 configure_ns = 0;
-    gboolean is_cmake = FALSE;
+    gboolean is_cmake = FALSE, is_autoconf = inquiry->system == BY_AUTOTOOLS;
     for (guint32 index = stretch->first; index < stretch->first + stretch->count; index++) {
         const struct step *step = steps_at(inquiry->steps, index);
         if (step->kind == STEP_CONFIGURE)
             configure_ns += step_duration_ns(step) - step->core_wait_ns;
+        is_autoconf |=
+            tool_is(inquiry->trace, trace_process(inquiry->trace, step->row), "configure") ||
+            command_line_mentions(inquiry->trace, trace_process(inquiry->trace, step->row),
+                                  "conftest");
         is_cmake |= command_line_mentions(inquiry->trace, trace_process(inquiry->trace, step->row),
                                           "cmTC_") ||
                     tool_is(inquiry->trace, trace_process(inquiry->trace, step->tool_row), "cmake");
@@ -66,10 +70,9 @@ static void report_configure(struct inquiry *inquiry, const struct stretch *stre
             .text,
         MANY_CORES);
     finding->fix = g_strdup(
-        is_cmake ? "Keep the build folder, or preload the results of its checks with cmake -C."
-        : inquiry->system == BY_MESON
-            ? "Keep the build folder between builds."
-            : "Keep the results of its checks: ./configure --config-cache.");
+        is_cmake      ? "Keep the build folder, or preload the results of its checks with cmake -C."
+        : is_autoconf ? "Keep the results of its checks: ./configure --config-cache."
+                      : "Keep the build folder between builds.");
 }
 
 static void report_stretch(struct inquiry *inquiry, const struct stretch *stretch)

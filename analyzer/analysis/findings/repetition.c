@@ -21,21 +21,49 @@ static struct repeats *count_run(const struct inquiry *inquiry, GHashTable *tabl
     return repeats;
 }
 
+static guint64 mix(guint64 hash, guint64 value)
+{
+    return (hash ^ value) * 0x100000001b3U + 1;
+}
+
+/* A step's shell reads nothing itself, so what any of its processes read counts. What they wrote
+ * does not: temporary files have new names each time. */
+static guint64 mix_inputs(guint64 hash, const Steps *steps, const struct step *step,
+                          const guint32 *versions)
+{
+    g_autoptr(GHashTable) own = g_hash_table_new(NULL, NULL);
+    for (guint32 nth = 0; nth < step->rows.count; nth++) {
+        struct trace_range range =
+            trace_process(steps->trace, steps_row(steps, step, nth))->accesses;
+        for (guint32 i = 0; i < range.count; i++) {
+            const struct trace_access *access = trace_access(steps->trace, range.first + i);
+            if (access->kind != ACCESS_READ)
+                g_hash_table_add(own, GUINT_TO_POINTER(access->file));
+            else if (versions[access->file] &&
+                     !g_hash_table_contains(own, GUINT_TO_POINTER(access->file)))
+                hash = mix(hash, access->file | (guint64)versions[access->file] << 32);
+        }
+    }
+    return hash;
+}
+
 /* Tells commands apart by their arguments, their folder and the files that they read. A file that
  * was rewritten in between counts as another. `versions` is by file. */
-static char *command_key(const Trace *trace, const struct trace_process *process,
+static char *command_key(const Steps *steps, const struct step *step, guint32 row,
                          const guint32 *versions)
 {
+    const Trace *trace = steps->trace;
+    const struct trace_process *process = trace_process(trace, row);
     guint64 hash = process->cwd;
     for (guint32 i = 0; i < process->arguments.count; i++)
-        hash = (hash ^ g_array_index(trace->arguments, StringId, process->arguments.first + i)) *
-                   0x100000001b3U +
-               1;
+        hash = mix(hash, g_array_index(trace->arguments, StringId, process->arguments.first + i));
     for (guint32 i = 0; i < process->accesses.count; i++) {
         const struct trace_access *access = trace_access(trace, process->accesses.first + i);
         guint64 version = access->kind == ACCESS_READ ? versions[access->file] : 0;
-        hash = (hash ^ (access->file | version << 32)) * 0x100000001b3U + 1;
+        hash = mix(hash, access->file | version << 32);
     }
+    if (row == step->row)
+        hash = mix_inputs(hash, steps, step, versions);
     return g_strdup_printf("%u %" G_GINT64_MODIFIER "x", process->host, hash);
 }
 
@@ -97,7 +125,7 @@ void rule_repeated_command(struct inquiry *inquiry)
         if (step && process->arguments.count && !(process->flags & PROCESS_FORKED) &&
             could_be_kept(inquiry, step, row))
             repeats_of[row] =
-                count_run(inquiry, commands, command_key(trace, process, versions), row);
+                count_run(inquiry, commands, command_key(inquiry->steps, step, row, versions), row);
         if (repeats_of[row] && (!worst || repeats_of[row]->spent_ns > worst->spent_ns))
             worst = repeats_of[row];
         note_writes(trace, process, versions);
@@ -152,11 +180,13 @@ static void report_duplicates(struct inquiry *inquiry, const struct duplicates *
 /* The source of a row that compiles one by itself, or NULL. */
 static const char *compiled_source(const struct inquiry *inquiry, guint32 row)
 {
+    static const char *const making_no_code[] = {"-E", "-M", "-MM", "-Eonly", "-fsyntax-only",
+                                                 NULL};
     const struct trace_process *process = trace_process(inquiry->trace, row);
     gboolean is_leaf = process->first_child == TRACE_NO_ROW;
     enum tool_kind kind = inquiry->plan->tool_kinds[row];
     if (!(kind == TOOL_COMPILER && (is_leaf || tool_is(inquiry->trace, process, "rustc"))) ||
-        command_line_has(inquiry->trace, process, "-E"))
+        command_line_has_any(inquiry->trace, process, making_no_code))
         return NULL;
     g_autoptr(GPtrArray) sources = command_line_sources(inquiry->trace, process);
     return sources->len == 1 ? sources->pdata[0] : NULL;

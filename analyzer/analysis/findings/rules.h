@@ -4,7 +4,7 @@
 #include "analysis/answers.h"
 #include "analysis/command_line.h"
 #include "analysis/steps/replay.h"
-#include "output/units.h"
+#include "analysis/units.h"
 
 enum build_system {
     BY_SCRIPT,

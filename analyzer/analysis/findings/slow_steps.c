@@ -51,12 +51,14 @@ void rule_multi_source_command(struct inquiry *inquiry)
     finding_add_cut_steps(inquiry, finding, cuts_ns);
 }
 
-/* A script or a known wrapper that was handed a compiler's command line. */
+/* A script or a known wrapper that was handed a compiler's command line. The time of a cache or of
+ * a remote compile is no overhead. */
 static gboolean is_wrapper(const struct inquiry *inquiry, guint32 row)
 {
     const struct trace_process *process = process_at(inquiry, row);
     return (inquiry->plan->tool_kinds[row] == TOOL_WRAPPER ||
             tool_script(inquiry->trace, process)) &&
+           !tool_is_launcher(tool_name_of(inquiry->trace, process)) &&
            !g_str_has_prefix(tool_name_of(inquiry->trace, process), "em") &&
            (command_line_has(inquiry->trace, process, "-o") ||
             command_line_has(inquiry->trace, process, "-c"));
@@ -128,6 +130,17 @@ static const char *linker_fix(const struct inquiry *inquiry, const char *linker)
     }
 }
 
+/* Without GCC's link-time optimization, which runs below the linker and takes as long under any. */
+static gint64 linking_ns(const struct inquiry *inquiry, guint32 row)
+{
+    gint64 own_ns = inquiry_row_ns(inquiry, row);
+    for (guint32 child = process_at(inquiry, row)->first_child; child != TRACE_NO_ROW;
+         child = process_at(inquiry, child)->next_sibling)
+        if (tool_is(inquiry->trace, process_at(inquiry, child), "lto-wrapper"))
+            own_ns -= inquiry_row_ns(inquiry, child);
+    return MAX(own_ns, 0);
+}
+
 void rule_slow_link(struct inquiry *inquiry)
 {
     g_autofree gint64 *cuts_ns = inquiry_new_cuts(inquiry);
@@ -139,10 +152,10 @@ void rule_slow_link(struct inquiry *inquiry)
             steps_at(inquiry->steps, index)->kind == STEP_CONFIGURE ||
             (parent != TRACE_NO_ROW && inquiry->plan->tool_kinds[parent] == TOOL_LINKER))
             continue;
-        gint64 row_ns = inquiry_row_ns(inquiry, row);
+        gint64 row_ns = linking_ns(inquiry, row);
         link_ns += row_ns;
         cuts_ns[index] += row_ns - row_ns / FASTER_LINKER;
-        if (slowest == TRACE_NO_ROW || row_ns > inquiry_row_ns(inquiry, slowest))
+        if (slowest == TRACE_NO_ROW || row_ns > linking_ns(inquiry, slowest))
             slowest = row;
     }
     gint64 saving_ns = link_ns ? inquiry_saving_by_cuts(inquiry, cuts_ns) : 0;
@@ -153,7 +166,7 @@ void rule_slow_link(struct inquiry *inquiry)
         finding_add(inquiry, saving_ns, "if links took a third of the time",
                     "Linking takes %s; %s alone takes %s.", units_duration(link_ns).text,
                     steps_at(inquiry->steps, inquiry->steps->step_of_row[slowest])->name,
-                    units_duration(inquiry_row_ns(inquiry, slowest)).text);
+                    units_duration(linking_ns(inquiry, slowest)).text);
     finding->fix = g_strdup(linker_fix(
         inquiry, trace_string(inquiry->trace, linker->exe ? linker->exe : linker->name)));
     finding_add_cut_steps(inquiry, finding, cuts_ns);

@@ -46,6 +46,15 @@ static const char *after_option(const struct scheduler *scheduler, const char *a
     return NULL;
 }
 
+/* Whether this argument of xargs is neither an option nor the value of one. */
+static gboolean starts_command(const Trace *trace, const struct trace_process *process, guint32 i)
+{
+    const char *before = trace_argument(trace, process, i - 1);
+    gboolean is_value =
+        before[0] == '-' && before[1] != '-' && strchr("adEILns", before[strlen(before) - 1]);
+    return trace_argument(trace, process, i)[0] != '-' && !is_value;
+}
+
 /* 0 if it has none, or one that is no plain number. The last one counts. */
 static guint32 jobs_argument(const struct scheduler *scheduler, const Trace *trace,
                              const struct trace_process *process)
@@ -56,6 +65,8 @@ static guint32 jobs_argument(const struct scheduler *scheduler, const Trace *tra
         if (g_str_equal(argument, "--"))
             break;
         const char *value = after_option(scheduler, argument);
+        if (!value && scheduler->letter == 'P' && starts_command(trace, process, i))
+            break;
         if (!value)
             continue;
         gboolean is_bare = !*value;

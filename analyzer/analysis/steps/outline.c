@@ -14,14 +14,6 @@ struct row_facts {
     guint8 is_whole_build, is_in_scheduler, is_in_configure;
 };
 
-static gboolean has_any(const Trace *trace, const struct trace_process *process,
-                        const char *const *arguments)
-{
-    while (*arguments && !command_line_has(trace, process, *arguments))
-        arguments++;
-    return *arguments != NULL;
-}
-
 gboolean outline_is_configure(const Trace *trace, const struct trace_process *process)
 {
     static const char *const helpers[] = {"pkg-config", "pkgconf", "config.guess", "config.sub",
@@ -33,7 +25,8 @@ gboolean outline_is_configure(const Trace *trace, const struct trace_process *pr
     if (tool_kind_of_name(name) != TOOL_CONFIGURE ||
         g_strv_contains(helpers, tool_plain_name(name)))
         return FALSE;
-    return !has_any(trace, process, other_modes) || command_line_has(trace, process, "regenerate");
+    return !command_line_has_any(trace, process, other_modes) ||
+           command_line_has(trace, process, "regenerate");
 }
 
 static struct row_facts *gather_facts(const Steps *steps)

@@ -54,8 +54,7 @@ struct link {
 /* The job slots that a scheduler shares with those nested in it. */
 struct pool {
     guint32 task;
-    guint32 jobs;      /* May be UNLIMITED_JOBS. */
-    guint32 most_seen; /* The most slots that were in use at once. */
+    guint32 jobs; /* May be UNLIMITED_JOBS. */
 };
 
 struct plan {

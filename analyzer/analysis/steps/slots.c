@@ -61,7 +61,7 @@ static void join_pool(Steps *steps, guint32 index)
     gboolean restarts = (process->flags & PROCESS_CONTINUES) &&
                         plan_task(plan, task->parent)->kind == TASK_SCHEDULER;
     if (task->pool == NO_POOL) {
-        struct pool pool = {index, jobs, 1};
+        struct pool pool = {index, jobs};
         task->pool = g_array_append_val(plan->pools, pool)->len - 1;
     } else if (!inherits && jobs == 1 && !restarts) {
         task->kind = TASK_SCRIPT; /* It stays serial, whatever its parent is told. */
@@ -85,8 +85,7 @@ static guint32 count_slots_seen(struct plan *plan)
         most_running = MAX(most_running, running);
         if (task->pool != NO_POOL) {
             struct pool *pool = plan_pool(plan, task->pool);
-            pool->most_seen = MAX(pool->most_seen, count.extra[task->pool] + 1);
-            pool->jobs = MAX(pool->jobs, pool->most_seen);
+            pool->jobs = MAX(pool->jobs, count.extra[task->pool] + 1);
         }
     }
     slots_end_count(&count);

@@ -77,6 +77,9 @@ const char *edge_kind_name(enum edge_kind kind); /* "file" */
 /* The end of `path` that follows the build's folder, or all of it if it lies elsewhere. */
 const char *steps_relative_path(const Steps *steps, const char *path);
 
+/* Files that many steps share by chance: devices, caches and progress marks. */
+gboolean outputs_is_bookkeeping(const char *path);
+
 static inline guint32 steps_count(const Steps *steps)
 {
     return steps->steps->len;

@@ -1,8 +1,8 @@
 #include "listing.h"
 
 #include "analysis/profile/functions.h"
+#include "analysis/units.h"
 #include "output/page.h"
-#include "output/units.h"
 
 /* For a build. A jprof log's functions are all listed, as scripts expect. */
 #define MOST_FUNCTIONS 2000

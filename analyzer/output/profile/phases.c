@@ -1,7 +1,7 @@
 #include "phases.h"
 
+#include "analysis/units.h"
 #include "output/terminal.h"
-#include "output/units.h"
 
 #define MOST_ROWS 6
 

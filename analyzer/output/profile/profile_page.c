@@ -1,10 +1,10 @@
 #include "profile_page.h"
 
 #include "analysis/profile/jprof.h"
+#include "analysis/units.h"
 #include "flame.h"
 #include "listing.h"
 #include "output/page.h"
-#include "output/units.h"
 
 /* Scripts look for "Total hit count: N", so nothing may come between those words. */
 static void append_total(GString *body, const Profile *profile)

@@ -1,9 +1,9 @@
 /* Page 0 is the whole; page K + 1 is segment K. */
 #include "split_pages.h"
 
+#include "analysis/units.h"
 #include "output/page.h"
 #include "output/terminal.h"
-#include "output/units.h"
 
 #define LONGEST_LABEL_IN_FILE_NAME 100 /* Bytes. */
 #define MOST_PAGES_LINKED 100

@@ -40,7 +40,8 @@ void columns_add(Columns *columns, const char *name, gint64 value)
     g_string_append_len(cells_of(columns, name), digits, length);
 }
 
-void columns_add_index(Columns *columns, const char *name, guint32 index)
+/* G_MAXUINT32 gives -1. */
+static void columns_add_index(Columns *columns, const char *name, guint32 index)
 {
     columns_add(columns, name, index == G_MAXUINT32 ? -1 : (gint64)index);
 }

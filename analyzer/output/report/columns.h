@@ -2,8 +2,7 @@
  * Every cell is a whole number; text is the place of a string in the column "texts". */
 #pragma once
 #include "output/json.h"
-
-#define NS_PER_US 1000
+#include "toolprof/trace.h"
 
 typedef struct columns Columns;
 
@@ -11,8 +10,6 @@ Columns *columns_new(void);
 
 /* `name` must be a literal. A column exists from its first cell on. */
 void columns_add(Columns *columns, const char *name, gint64 value);
-/* G_MAXUINT32, which stands for no row and no step, gives -1. */
-void columns_add_index(Columns *columns, const char *name, guint32 index);
 /* NULL gives -1. */
 void columns_add_text(Columns *columns, const char *name, const char *text);
 /* Adds "start", counted from the start before it, and "duration", both in microseconds. */

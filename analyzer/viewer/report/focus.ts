@@ -40,7 +40,7 @@ function criticalPath(build: Build): Focus {
       `The longest chain of steps that wait for each other: ${formatCountOf(steps.length, "step")}, ` +
       `${formatDuration(lengthS)}, ${formatPercent(lengthS, build.wallS)} of the wall time. ` +
       `Build tools and scripts themselves take ${formatDuration(betweenS)} of it.`,
-    advice: "No number of cores builds faster. Shorten or split these steps first.",
+    advice: "More jobs cannot shorten this chain. Shorten or split these steps first.",
     steps,
   };
 }

@@ -8,7 +8,6 @@
 
 #include "toolprof/error.h"
 
-#define NS_PER_US 1000
 #define SHORTEST_SPAN_NS NS_PER_MS
 
 struct event {

@@ -135,7 +135,7 @@ void compiler_traces_import(Trace *trace, const GPtrArray *paths, gboolean is_ru
 
     /* Last first: if a driver passed its options on, the timings are those of its child. */
     for (guint32 row = trace->processes->len; row-- > 0;) {
-        struct trace_process *process = &g_array_index(trace->processes, struct trace_process, row);
+        struct trace_process *process = trace_edit_process(trace, row);
         const char *name = arguments_remove_added(trace, process);
         if (process->flags & PROCESS_FORKED)
             continue;

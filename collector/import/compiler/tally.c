@@ -7,7 +7,6 @@
 #define UNITS_KEPT 10
 #define SMALLEST_FUNCTION_NS 100000 /* In one unit. Most functions are below it. */
 #define MOST_INCLUSIONS 4000000
-#define LARGEST_SUM (G_GINT64_CONSTANT(1) << 50) /* That a trace can hold. */
 
 static const guint most_rows[COST_KINDS] = {
     [COST_HEADER] = G_MAXUINT,
@@ -56,7 +55,7 @@ struct visit {
 
 static void add_to(gint64 *sum, gint64 amount)
 {
-    *sum = MIN(*sum + MAX(amount, 0), LARGEST_SUM);
+    *sum = MIN(*sum + MAX(amount, 0), TRACE_LARGEST_AMOUNT);
 }
 
 static void free_entry(gpointer data)

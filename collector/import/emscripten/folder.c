@@ -1,6 +1,7 @@
 /* Finds the logs, has them read, and decides which may be deleted. */
 #include "logbook.h"
 
+#include "toolprof/compiler_traces.h"
 #include "toolprof/error.h"
 #include "toolprof/file.h"
 #include "toolprof/log_folder.h"
@@ -9,7 +10,6 @@
 #include <unistd.h>
 
 #define FOLDER_NAME "emscripten_toolchain_profiler_logs"
-#define NAME_MARK "toolchain_profiler.pid_" /* The pid of the writer follows. */
 
 char *emscripten_default_folder(void)
 {
@@ -36,8 +36,9 @@ GPtrArray *emscripten_folders_of(const Trace *trace)
     add_folder_once(folders, usual);
     for (guint32 file = 0; file < trace->files->len; file++) {
         const char *path = trace_file_path(trace, file);
-        g_autofree char *folder =
-            strstr(path, "/" FOLDER_NAME "/" NAME_MARK) ? g_path_get_dirname(path) : NULL;
+        g_autofree char *folder = strstr(path, "/" FOLDER_NAME "/" EMSCRIPTEN_LOG_PREFIX)
+                                      ? g_path_get_dirname(path)
+                                      : NULL;
         if (folder)
             add_folder_once(folders, folder);
     }
@@ -49,7 +50,7 @@ static GPtrArray *list_logs(const char *folder)
     g_autoptr(GPtrArray) files = log_folder_files(folder);
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < files->len; i++)
-        if (strstr(basename(files->pdata[i]), NAME_MARK))
+        if (strstr(basename(files->pdata[i]), EMSCRIPTEN_LOG_PREFIX))
             g_ptr_array_add(paths, g_steal_pointer(&files->pdata[i]));
     return paths;
 }
@@ -73,7 +74,8 @@ static void keep_recorded(GPtrArray *paths, const Trace *trace)
     for (guint32 row = 0; paths->len && row < trace->processes->len; row++)
         g_hash_table_add(pids, GINT_TO_POINTER(trace_process(trace, row)->pid));
     for (guint i = paths->len; i-- > 0;) {
-        const char *digits = strstr(basename(paths->pdata[i]), NAME_MARK) + strlen(NAME_MARK);
+        const char *digits = strstr(basename(paths->pdata[i]), EMSCRIPTEN_LOG_PREFIX) +
+                             strlen(EMSCRIPTEN_LOG_PREFIX);
         if (!g_hash_table_contains(pids, GINT_TO_POINTER((int)strtol(digits, NULL, 10))))
             g_ptr_array_remove_index_fast(paths, i);
     }

@@ -23,7 +23,7 @@ struct graft {
 
 static struct trace_process *row_at(const struct graft *graft, guint32 row)
 {
-    return &g_array_index(graft->trace->processes, struct trace_process, row);
+    return trace_edit_process(graft->trace, row);
 }
 
 static StringId carry(struct graft *graft, StringId id)
@@ -87,10 +87,8 @@ static void add_spans(struct graft *graft, const struct actor *actor, struct tra
 static guint32 add_row(struct graft *graft, const struct actor *actor, guint32 parent)
 {
     Trace *trace = graft->trace;
-    if (!trace->hosts->len) {
-        struct trace_host host = {0, 0, TRACE_UNKNOWN, TRACE_UNKNOWN, TRACE_UNKNOWN};
-        g_array_append_val(trace->hosts, host);
-    }
+    if (!trace->hosts->len)
+        trace_add_blank_host(trace);
     struct trace_process row = actor->row;
     row.parent = parent;
     row.host = parent == TRACE_NO_ROW ? 0 : row_at(graft, parent)->host;

@@ -1,7 +1,7 @@
 #!/bin/sh
-# Makes report.png from a build of Debian's package googletest. Run it on an idle machine.
+# Makes docs/report.png from a build of Debian's package googletest. Run it on an idle machine.
 set -eu
-root=$(cd "$(dirname "$0")/.." && pwd)
+root=$(cd "$(dirname "$0")/../.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
