@@ -1,4 +1,4 @@
-"""Compares what whatif predicts from one recording with real reruns at another -j."""
+"""Compares what whatif predicts from a recording with real reruns at another -j."""
 import json
 import random
 import shutil
@@ -57,18 +57,23 @@ def cargo():
 
 
 def compare(name, prepare, recorded_jobs, rerun_jobs, rounds):
+    """Recordings and reruns take turns, since a machine's speed drifts by more than the error sought."""
+    answers, reruns = [], []
     with scratch():
         build, clean = prepare()
-        run(TOOLPROF, "record", "-q", "--no-html", "--", *build, f"-j{recorded_jobs}")
-        answer = json.loads(subprocess.check_output([TOOLPROF, "whatif", "--json", f"-j{rerun_jobs}"]))
-        reruns = []
         for _ in range(rounds):
+            run(TOOLPROF, "record", "-q", "--no-html", "--", *build, f"-j{recorded_jobs}")
+            asked = subprocess.check_output([TOOLPROF, "whatif", "--json", f"-j{rerun_jobs}"])
+            answers.append(json.loads(asked))
             run(*clean)
             reruns.append(run(*build, f"-j{rerun_jobs}"))
-    real_s = spread(reruns, "wall_s").median
-    return [name, f"-j{recorded_jobs} to -j{rerun_jobs}", f"{answer['predicted_s']:.2f}",
-            f"{answer['predicted_low_s']:.2f} to {answer['predicted_high_s']:.2f}", f"{real_s:.2f}",
-            f"{answer['predicted_s'] / real_s - 1:+.1%}"]
+            run(*clean)
+    predicted_s, low_s, high_s = (
+        spread([answer[f"predicted{bound}_s"] for answer in answers]) for bound in ("", "_low", "_high"))
+    real_s = spread(reruns, "wall_s")
+    return [name, f"-j{recorded_jobs} to -j{rerun_jobs}", predicted_s,
+            f"{low_s.median:.2f} to {high_s.median:.2f}", real_s,
+            f"{predicted_s.median / real_s.median - 1:+.1%}"]
 
 
 def main():
