@@ -47,7 +47,7 @@ static char *value_offer(const struct command *command, const GOptionEntry *opti
 /* "command", "traces", "files" or "". */
 static const char *operand_offer(const struct command *command)
 {
-    if (!command->most_operands)
+    if (!command->most_operands || !command->operands)
         return "";
     if (g_regex_match_simple("(CMD|BUILD|COMMAND)\\.\\.\\.", command->operands, 0, 0))
         return "command";
