@@ -106,6 +106,11 @@ def test_configure_is_serial_and_its_probes_raise_no_alarm():
     assert "--config-cache" in found["serial-phase"]["fix"]
 
 
+def test_a_subshell_that_answers_no_has_not_failed():
+    test = "(i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); done; false)"
+    assert "failed-step" not in findings("all:\n\ttouch done\n", "sh", "-c", f"{test} || make")
+
+
 def test_a_dependency_scan_is_no_compile():
     need("clang")
     makefile = "all:\n\tclang -MM h0.c >h0.d; clang -O2 -c h0.c\n"

@@ -97,7 +97,9 @@ static gboolean has_failed(const Steps *steps, const struct step *step)
         if (process->parent == last && (process->flags & PROCESS_CONTINUES))
             last = steps_row(steps, step, i);
     }
-    return trace_failed(trace_process(steps->trace, last));
+    /* A subshell that ran no program gives the answer to a test, as in `if (...)`. */
+    const struct trace_process *process = trace_process(steps->trace, last);
+    return trace_failed(process) && !((process->flags & PROCESS_FORKED) && step->rows.count == 1);
 }
 
 /* Processes that ran side by side waited at the same time, so their waits cannot just be added. */

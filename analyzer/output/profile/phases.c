@@ -32,8 +32,11 @@ void phases_print(const Answers *answers, FILE *stream)
         rest_ns -= ranked_ns(phases, rank);
     }
     if (shown < count) {
-        g_autofree char *rest = g_strdup_printf(
-            "%s and %u more", phases_name(phases, phases_ranked(phases, shown)), count - shown - 1);
+        /* What is in no phase ranks last, however large it is. */
+        guint largest = ranked_ns(phases, count - 1) > ranked_ns(phases, shown) ? count - 1 : shown;
+        g_autofree char *rest =
+            g_strdup_printf("%s and %u more", phases_name(phases, phases_ranked(phases, largest)),
+                            count - shown - 1);
         print_row(stream, rest_ns, whole_ns, rest);
     }
 }
