@@ -8,3 +8,6 @@ void summary_print_critical_path(const Answers *answers, FILE *stream);
 void summary_print_headers(const Answers *answers, FILE *stream);
 
 void summary_add_steps(const Answers *answers, cJSON *json);
+
+/* Adds a finding without its steps, which the summary names and the report numbers. */
+cJSON *summary_append_finding(cJSON *list, const struct finding *finding);

@@ -18,18 +18,24 @@ static void add_step(const Answers *answers, guint32 index, cJSON *list)
     json_add_seconds(item, "share_s", timing->share_ns);
 }
 
+cJSON *summary_append_finding(cJSON *list, const struct finding *finding)
+{
+    cJSON *item = json_append_object(list);
+    json_add_text(item, "id", finding->id);
+    json_add_text(item, "message", finding->message);
+    json_add_text(item, "fix", finding->fix);
+    json_add_seconds(item, "saving_s", finding->saving_ns);
+    json_add_text(item, "assumption", finding->assumption);
+    json_add_seconds(item, "start_s", finding->start_ns);
+    json_add_seconds(item, "end_s", finding->end_ns);
+    return item;
+}
+
 static void add_findings(const Answers *answers, cJSON *list)
 {
     for (guint i = 0; i < answers->findings->len; i++) {
         const struct finding *finding = answers->findings->pdata[i];
-        cJSON *item = json_append_object(list);
-        json_add_text(item, "id", finding->id);
-        json_add_text(item, "message", finding->message);
-        json_add_text(item, "fix", finding->fix);
-        json_add_seconds(item, "saving_s", finding->saving_ns);
-        json_add_text(item, "assumption", finding->assumption);
-        json_add_seconds(item, "start_s", finding->start_ns);
-        json_add_seconds(item, "end_s", finding->end_ns);
+        cJSON *item = summary_append_finding(list, finding);
         cJSON *names = cJSON_AddArrayToObject(item, "steps");
         for (guint n = 0; n < MIN(finding->steps->len, EVIDENCE_SHOWN); n++)
             cJSON_AddItemToArray(

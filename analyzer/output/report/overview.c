@@ -1,6 +1,7 @@
 /* What the first screen needs beyond the summary's JSON: the curves, and where answers lie. */
 #include "analysis/load.h"
 #include "columns.h"
+#include "output/summary_steps.h"
 #include "parts.h"
 
 #include <math.h>
@@ -81,14 +82,7 @@ static void add_findings(const Answers *answers, cJSON *json)
     cJSON *findings = cJSON_AddArrayToObject(json, "findings");
     for (guint i = 0; i < answers->findings->len; i++) {
         const struct finding *finding = g_ptr_array_index(answers->findings, i);
-        cJSON *item = json_append_object(findings);
-        json_add_text(item, "id", finding->id);
-        json_add_text(item, "message", finding->message);
-        json_add_text(item, "fix", finding->fix);
-        json_add_text(item, "assumption", finding->assumption);
-        json_add_seconds(item, "saving_s", finding->saving_ns);
-        json_add_seconds(item, "start_s", finding->start_ns);
-        json_add_seconds(item, "end_s", finding->end_ns);
+        cJSON *item = summary_append_finding(findings, finding);
         cJSON *steps = cJSON_AddArrayToObject(item, "steps");
         for (guint nth = 0; nth < finding->steps->len; nth++)
             cJSON_AddItemToArray(steps,
