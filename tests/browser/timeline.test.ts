@@ -157,7 +157,9 @@ browserTest("search looks into command lines, fades the rest and goes to a match
   await page.keyboard.press("/");
   await page.keyboard.type("QUICK_PART cc1");
   await page.getByText("1 match;").waitFor();
-  assert.doesNotMatch(await top(), /ff$/);
+  // A faded bar lets an opaque grid line through, which can be under only one of two nearby places.
+  const beside = (await columnAt(canvasOf(page, "steps"), inSlowStep() + 0.01))[1];
+  assert.doesNotMatch(beside.endsWith("ff") ? await top() : beside, /ff$/);
   await page.keyboard.press("Enter");
   await titled(page, "cc1 part.c");
 
