@@ -133,16 +133,13 @@ static void share_wall_time(const Steps *steps, struct critical_path *path)
     double share_ns = 0; /* Of a step that had been running all along. */
     gint64 before_ns = 0;
     guint32 running = 0;
-    path->unshared_ns = steps->trace->wall_ns;
     for (guint i = 0; i < plan->sweep->len; i++) {
         const struct moment *moment = moments_at(plan->sweep, i);
         const struct task *task = plan_task(plan, moment->id);
         if (task->kind != TASK_STEP)
             continue;
-        if (running) {
+        if (running)
             share_ns += (double)(moment->time_ns - before_ns) / running;
-            path->unshared_ns -= moment->time_ns - before_ns;
-        }
         before_ns = moment->time_ns;
         running += moment->kind == MOMENT_START ? 1 : -1;
         if (moment->kind == MOMENT_START)

@@ -11,10 +11,10 @@ struct step_timing {
 };
 
 struct critical_path {
-    GArray *steps;               /* guint32, in order of start */
-    gint64 length_ns;            /* With `between_ns`. */
-    gint64 between_ns;           /* What schedulers and scripts themselves add to it. */
-    gint64 unshared_ns;          /* Wall time in which no step ran. */
+    GArray *steps;     /* guint32, in order of start */
+    gint64 length_ns;  /* With `between_ns`. */
+    gint64 between_ns; /* What schedulers and scripts themselves add to it. */
+
     struct step_timing *timings; /* By step. */
 };
 

@@ -78,7 +78,7 @@ static gboolean draw(const char *input, const char *page, GError **error)
 static int run_callgraph(char **operands, GError **error)
 {
     const char *page = output_path || as_json ? output_path : DEFAULT_PAGE;
-    if (!draw(operands[0] ? operands[0] : TRACE_DEFAULT_PATH, page, error))
+    if (!draw(command_trace_path(operands[0]), page, error))
         return EXIT_FAILURE;
     if (page && !output_path)
         terminal_line(stderr, STYLE_PLAIN, "Wrote %s", page);

@@ -24,7 +24,7 @@ static int run(char **operands, GError **error)
         if (!collection_add(collection, *path, error))
             return EXIT_FAILURE;
 
-    const char *trace_path = output_path ? output_path : TRACE_DEFAULT_PATH;
+    const char *trace_path = command_trace_path(output_path);
     const Trace *trace = collecting_save(collection, trace_path, error);
     if (!trace)
         return EXIT_FAILURE;

@@ -2,6 +2,7 @@
  * counts its operands and prints its error. */
 #pragma once
 #include "toolprof/error.h"
+#include "toolprof/trace.h"
 
 #define EXIT_USAGE 2
 #define ANY_NUMBER G_MAXINT
@@ -35,4 +36,10 @@ const struct command *command_find(const char *name); /* Or NULL. */
 static inline int command_status(gboolean succeeded)
 {
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+/* The trace that an operand or an option names, which is NULL if it was left out. */
+static inline const char *command_trace_path(const char *given)
+{
+    return given ? given : TRACE_DEFAULT_PATH;
 }

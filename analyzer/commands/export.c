@@ -46,7 +46,7 @@ static int run(char **operands, GError **error)
     const struct format *format = find_format(error);
     if (!format)
         return EXIT_USAGE;
-    g_autoptr(Trace) trace = trace_load(operands[0] ? operands[0] : TRACE_DEFAULT_PATH, error);
+    g_autoptr(Trace) trace = trace_load(command_trace_path(operands[0]), error);
     if (!trace)
         return EXIT_FAILURE;
     redact_option_apply(trace);

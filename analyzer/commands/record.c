@@ -54,7 +54,7 @@ static gboolean present(const Trace *trace, const char *trace_path, GError **err
 static gboolean finish(const Recording *recording, const struct recorded_command *command,
                        GError **error)
 {
-    const char *trace_path = output_path ? output_path : TRACE_DEFAULT_PATH;
+    const char *trace_path = command_trace_path(output_path);
     const char *folder = recording->folder ? recording->folder->path : NULL;
     g_autoptr(Collection) collection = collection_new(is_quiet ? NULL : progress_show);
     collection_add_run(collection, folder, command);

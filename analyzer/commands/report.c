@@ -46,7 +46,7 @@ static int run(char **operands, GError **error)
         return EXIT_FAILURE;
     if (!operands[0] && !collect_pending(error))
         return EXIT_FAILURE;
-    const char *trace_path = operands[0] ? operands[0] : TRACE_DEFAULT_PATH;
+    const char *trace_path = command_trace_path(operands[0]);
     g_autoptr(Trace) trace = trace_load(trace_path, error);
     if (!trace)
         return EXIT_FAILURE;

@@ -15,7 +15,7 @@ static int run(char **operands, GError **error)
     g_autoptr(SplitFile) file = split_file_read(operands[0], error);
     if (!file)
         return EXIT_FAILURE;
-    const char *path = operands[1] ? operands[1] : TRACE_DEFAULT_PATH;
+    const char *path = command_trace_path(operands[1]);
     g_autoptr(Trace) trace = trace_load(path, error);
     if (!trace)
         return EXIT_FAILURE;

@@ -12,7 +12,7 @@ static const GOptionEntry options[] = {
 
 static int run(char **operands, GError **error)
 {
-    g_autoptr(Trace) trace = trace_load(operands[0] ? operands[0] : TRACE_DEFAULT_PATH, error);
+    g_autoptr(Trace) trace = trace_load(command_trace_path(operands[0]), error);
     if (!trace)
         return EXIT_FAILURE;
     g_autoptr(Answers) answers = answers_find(trace);

@@ -80,7 +80,7 @@ static int run(char **operands, GError **error)
     struct whatif_question question = {.speedups = speedups};
     if (!parse_question(&question, error))
         return EXIT_USAGE;
-    g_autoptr(Trace) trace = trace_load(operands[0] ? operands[0] : TRACE_DEFAULT_PATH, error);
+    g_autoptr(Trace) trace = trace_load(command_trace_path(operands[0]), error);
     if (!trace)
         return EXIT_FAILURE;
     question.cores = totals_cores(trace);

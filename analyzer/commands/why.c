@@ -11,7 +11,7 @@ static const GOptionEntry options[] = {
 
 static int run(char **operands, GError **error)
 {
-    g_autoptr(Trace) trace = trace_load(operands[1] ? operands[1] : TRACE_DEFAULT_PATH, error);
+    g_autoptr(Trace) trace = trace_load(command_trace_path(operands[1]), error);
     if (!trace)
         return EXIT_FAILURE;
     g_autoptr(Steps) steps = steps_find(trace);

@@ -2,13 +2,13 @@
  * perhaps a module, the name (on several lines with --wrap), and then numbers in any order. */
 #include "toolprof/call_graph.h"
 
+#include "json_fields.h"
 #include "toolprof/error.h"
+#include "toolprof/file.h"
 #include "toolprof/graphviz.h"
 
-#include <cJSON.h>
 #include <math.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define MOST_LINES_BEFORE_NAME 2
 
 struct numbers {
@@ -16,15 +16,10 @@ struct numbers {
     gint64 calls;
 };
 
-static const char *text_of(const cJSON *object, const char *key)
-{
-    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
-}
-
 static char *unescape(const char *text, const char *node_id)
 {
     GString *plain = g_string_new(NULL);
-    for (const char *at = text ? text : ""; *at; at++) {
+    for (const char *at = text; *at; at++) {
         if (*at != '\\' || !at[1] || !strchr("\\nlrtN", at[1]))
             g_string_append_c(plain, *at);
         else if (*++at == 'N')
@@ -133,8 +128,8 @@ static void add_nodes(CallGraph *graph, const cJSON *root, GHashTable *rows, gbo
     {
         if (index++ < subgraphs)
             continue;
-        char *id = unescape(text_of(object, "name"), "\\N");
-        g_autofree char *label = unescape(text_of(object, "label"), id);
+        char *id = unescape(json_field_text(object, "name"), "\\N");
+        g_autofree char *label = unescape(json_field_text(object, "label"), id);
         struct numbers numbers;
         g_auto(GStrv) lines = take_numbers(label, 1, &numbers);
         all_have_modules &= count_file_like_lines(lines) > 0;
@@ -173,7 +168,7 @@ static void add_edges(CallGraph *graph, const cJSON *root, GHashTable *rows)
     const cJSON *object = NULL;
     cJSON_ArrayForEach(object, cJSON_GetObjectItem(root, "edges"))
     {
-        g_autofree char *label = unescape(text_of(object, "label"), "");
+        g_autofree char *label = unescape(json_field_text(object, "label"), "");
         struct numbers numbers;
         g_strfreev(take_numbers(label, 0, &numbers));
         struct graph_edge edge = {.total_percent = numbers.total_percent, .calls = numbers.calls};

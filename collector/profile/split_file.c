@@ -3,8 +3,6 @@
 #include "toolprof/error.h"
 #include "toolprof/file.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 static void clear_rule(gpointer row)
 {
     struct split_rule *rule = row;

@@ -2,6 +2,8 @@
 #pragma once
 #include <glib.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf" /* Some editors begin a UTF-8 file with it. */
+
 /* A NUL byte follows the data. Returns NULL and sets `error` on failure. */
 GBytes *file_read(const char *path, GError **error);
 

@@ -88,6 +88,18 @@ static Trace *arbitrary_trace(GRand *chance)
     return trace;
 }
 
+/* The wall time in which any step ran. */
+static gint64 time_in_steps_ns(const Steps *steps)
+{
+    gint64 sum_ns = 0, until_ns = 0;
+    for (guint32 index = 0; index < steps_count(steps); index++) {
+        const struct step *step = steps_at(steps, index);
+        sum_ns += MAX(step->end_ns - MAX(step->start_ns, until_ns), 0);
+        until_ns = MAX(until_ns, step->end_ns);
+    }
+    return sum_ns;
+}
+
 /* With no limit on jobs, a replay that left a task waiting for ever would end too soon. */
 static void test_arbitrary_traces(void)
 {
@@ -98,10 +110,10 @@ static void test_arbitrary_traces(void)
         const struct critical_path *path = &answers->critical_path;
         g_assert_cmpint(path->length_ns, <=, trace->wall_ns);
         g_assert_cmpint(answers->scaling.floor_ns, >=, path->length_ns);
-        gint64 shared_ns = path->unshared_ns;
+        gint64 shared_ns = 0;
         for (guint32 index = 0; index < steps_count(answers->steps); index++)
             shared_ns += path->timings[index].share_ns;
-        g_assert_cmpint(ABS(shared_ns - trace->wall_ns), <, 100);
+        g_assert_cmpint(ABS(shared_ns - time_in_steps_ns(answers->steps)), <, 100);
         for (guint i = 0; i < answers->steps->edges->len; i++)
             g_assert_cmpuint(steps_edge(answers->steps, i)->from, <,
                              steps_edge(answers->steps, i)->to);

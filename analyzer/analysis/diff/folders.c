@@ -21,12 +21,9 @@ static void list_output(G_GNUC_UNUSED const Steps *steps, const struct step *ste
 static void list_sources(const Steps *steps, const struct step *step, GPtrArray *paths)
 {
     const struct trace_process *tool = trace_process(steps->trace, step->tool_row);
-    const char *cwd = trace_string(steps->trace, tool->cwd);
-    if (!cwd || !g_path_is_absolute(cwd))
-        return;
     g_autoptr(GPtrArray) sources = command_line_sources(steps->trace, tool);
     for (guint i = 0; i < sources->len; i++)
-        g_ptr_array_add(paths, g_canonicalize_filename(sources->pdata[i], cwd));
+        g_ptr_array_add(paths, command_line_path(steps->trace, tool, sources->pdata[i]));
 }
 
 static int compare_by_name(const void *left, const void *right)

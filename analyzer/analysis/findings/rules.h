@@ -43,14 +43,22 @@ gint64 inquiry_saving_by_splits(const struct inquiry *inquiry, const gint64 *cut
 void finding_add_cut_steps(const struct inquiry *inquiry, struct finding *finding,
                            const gint64 *cuts_ns);
 
+static inline const struct trace_process *inquiry_process(const struct inquiry *inquiry,
+                                                          guint32 row)
+{
+    return trace_process(inquiry->trace, row);
+}
+
 static inline gint64 inquiry_row_ns(const struct inquiry *inquiry, guint32 row)
 {
     return inquiry->plan->exit_ns[row] - trace_process(inquiry->trace, row)->start_ns;
 }
 
-/* parallelism.c: cores that stood idle, or were fought over. */
+/* serial.c */
 void rule_serial_build(struct inquiry *inquiry);
 void rule_serial_phase(struct inquiry *inquiry);
+
+/* parallelism.c: cores that stood idle, or were fought over. */
 void rule_long_pole(struct inquiry *inquiry);
 void rule_late_start(struct inquiry *inquiry);
 void rule_oversubscribed(struct inquiry *inquiry);
@@ -60,8 +68,12 @@ void rule_duplicate_compile(struct inquiry *inquiry);
 /* slow_steps.c: steps that take longer than they need to. */
 void rule_multi_source_command(struct inquiry *inquiry);
 void rule_wrapper_overhead(struct inquiry *inquiry);
-void rule_slow_link(struct inquiry *inquiry);
 void rule_waiting(struct inquiry *inquiry);
+
+/* links.c */
+void rule_slow_link(struct inquiry *inquiry);
+
+/* failure.c */
 void rule_failed_step(struct inquiry *inquiry);
 /* heavy_header.c */
 void rule_heavy_header(struct inquiry *inquiry);

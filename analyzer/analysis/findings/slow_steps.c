@@ -1,12 +1,6 @@
 #include "rules.h"
 
-#define FASTER_LINKER 3
 #define SHORTEST_WAIT_NS (200 * NS_PER_MS)
-
-static const struct trace_process *process_at(const struct inquiry *inquiry, guint32 row)
-{
-    return trace_process(inquiry->trace, row);
-}
 
 void rule_multi_source_command(struct inquiry *inquiry)
 {
@@ -15,14 +9,14 @@ void rule_multi_source_command(struct inquiry *inquiry)
     gint64 cpu_ns = 0;
     for (guint32 index = 0; index < steps_count(inquiry->steps); index++) {
         const struct step *step = steps_at(inquiry->steps, index);
-        const struct trace_process *tool = process_at(inquiry, step->tool_row);
+        const struct trace_process *tool = inquiry_process(inquiry, step->tool_row);
         g_autoptr(GPtrArray) sources = command_line_sources(inquiry->trace, tool);
         /* Compilers such as javac need their sources together, and start no child for each. */
         if (step->kind != STEP_COMPILE || sources->len < 2 || tool->first_child == TRACE_NO_ROW)
             continue;
         gint64 sum_ns = 0, longest_ns = 0;
         for (guint32 row = tool->first_child; row != TRACE_NO_ROW;
-             row = process_at(inquiry, row)->next_sibling) {
+             row = inquiry_process(inquiry, row)->next_sibling) {
             gint64 child_ns =
                 inquiry->plan->tool_kinds[row] == TOOL_COMPILER ? inquiry_row_ns(inquiry, row) : 0;
             sum_ns += child_ns;
@@ -55,7 +49,7 @@ void rule_multi_source_command(struct inquiry *inquiry)
  * a remote compile is no overhead. */
 static gboolean is_wrapper(const struct inquiry *inquiry, guint32 row)
 {
-    const struct trace_process *process = process_at(inquiry, row);
+    const struct trace_process *process = inquiry_process(inquiry, row);
     return (inquiry->plan->tool_kinds[row] == TOOL_WRAPPER ||
             tool_script(inquiry->trace, process)) &&
            !tool_is_launcher(tool_name_of(inquiry->trace, process)) &&
@@ -78,7 +72,7 @@ void rule_wrapper_overhead(struct inquiry *inquiry)
     gint64 cpu_ns = 0, wrapper_ns = 0, tool_ns = 0, longest_ns = 0;
     guint32 example = 0;
     for (guint32 row = 0; row < trace->processes->len; row++) {
-        const struct trace_process *process = process_at(inquiry, row);
+        const struct trace_process *process = inquiry_process(inquiry, row);
         guint32 index = inquiry->steps->step_of_row[row];
         enum step_kind kind = index == NO_STEP ? STEP_OTHER : steps_at(inquiry->steps, index)->kind;
         if (kind != STEP_COMPILE && kind != STEP_LINK && kind != STEP_ARCHIVE)
@@ -102,7 +96,7 @@ void rule_wrapper_overhead(struct inquiry *inquiry)
     }
     if (!wrapper_ns || wrapper_ns * 20 < tool_ns)
         return;
-    const char *name = tool_name_of(trace, process_at(inquiry, example));
+    const char *name = tool_name_of(trace, inquiry_process(inquiry, example));
     struct finding *finding = finding_add(
         inquiry, inquiry_saving_by_cuts(inquiry, cuts_ns), "if the tools were run directly",
         "The wrapper %s costs %s of CPU, and %s of the time spent compiling and linking.", name,
@@ -114,69 +108,11 @@ void rule_wrapper_overhead(struct inquiry *inquiry)
     finding_add_cut_steps(inquiry, finding, cuts_ns);
 }
 
-static const char *linker_fix(const struct inquiry *inquiry, const char *linker)
-{
-    if (strstr(linker, "lld") || strstr(linker, "mold"))
-        return "Give it less to do: -gsplit-dwarf, shared libraries, or ThinLTO with a cache.";
-    switch (inquiry->system) {
-    case BY_CARGO:
-        return "Link with mold or lld: RUSTFLAGS='-C link-arg=-fuse-ld=mold'.";
-    case BY_CMAKE:
-        return "Link with mold or lld: -fuse-ld=mold in CMAKE_EXE_LINKER_FLAGS and its like.";
-    case BY_MESON:
-        return "Link with mold or lld: set CC_LD=mold and CXX_LD=mold for meson setup.";
-    default:
-        return "Link with mold or lld: LDFLAGS=-fuse-ld=mold.";
-    }
-}
-
-/* Without GCC's link-time optimization, which runs below the linker and takes as long under any. */
-static gint64 linking_ns(const struct inquiry *inquiry, guint32 row)
-{
-    gint64 own_ns = inquiry_row_ns(inquiry, row);
-    for (guint32 child = process_at(inquiry, row)->first_child; child != TRACE_NO_ROW;
-         child = process_at(inquiry, child)->next_sibling)
-        if (tool_is(inquiry->trace, process_at(inquiry, child), "lto-wrapper"))
-            own_ns -= inquiry_row_ns(inquiry, child);
-    return MAX(own_ns, 0);
-}
-
-void rule_slow_link(struct inquiry *inquiry)
-{
-    g_autofree gint64 *cuts_ns = inquiry_new_cuts(inquiry);
-    guint32 slowest = TRACE_NO_ROW;
-    gint64 link_ns = 0;
-    for (guint32 row = 0; row < inquiry->trace->processes->len; row++) {
-        guint32 index = inquiry->steps->step_of_row[row], parent = process_at(inquiry, row)->parent;
-        if (inquiry->plan->tool_kinds[row] != TOOL_LINKER || index == NO_STEP ||
-            steps_at(inquiry->steps, index)->kind == STEP_CONFIGURE ||
-            (parent != TRACE_NO_ROW && inquiry->plan->tool_kinds[parent] == TOOL_LINKER))
-            continue;
-        gint64 row_ns = linking_ns(inquiry, row);
-        link_ns += row_ns;
-        cuts_ns[index] += row_ns - row_ns / FASTER_LINKER;
-        if (slowest == TRACE_NO_ROW || row_ns > linking_ns(inquiry, slowest))
-            slowest = row;
-    }
-    gint64 saving_ns = link_ns ? inquiry_saving_by_cuts(inquiry, cuts_ns) : 0;
-    if (!link_ns || saving_ns * 10 < inquiry->trace->wall_ns)
-        return;
-    const struct trace_process *linker = process_at(inquiry, slowest);
-    struct finding *finding =
-        finding_add(inquiry, saving_ns, "if links took a third of the time",
-                    "Linking takes %s; %s alone takes %s.", units_duration(link_ns).text,
-                    steps_at(inquiry->steps, inquiry->steps->step_of_row[slowest])->name,
-                    units_duration(linking_ns(inquiry, slowest)).text);
-    finding->fix = g_strdup(linker_fix(
-        inquiry, trace_string(inquiry->trace, linker->exe ? linker->exe : linker->name)));
-    finding_add_cut_steps(inquiry, finding, cuts_ns);
-}
-
 /* The time that a row spent neither computing nor waiting for a core or a child, if that was nearly
  * all of its own time. */
 static gint64 quiet_ns(const struct inquiry *inquiry, guint32 row)
 {
-    const struct trace_process *process = process_at(inquiry, row);
+    const struct trace_process *process = inquiry_process(inquiry, row);
     gint64 own_ns = inquiry->plan->alone_ns[row];
     gint64 busy_ns = trace_cpu_ns(process) + MAX(process->core_wait_ns, 0);
     gboolean is_quiet =
@@ -191,16 +127,16 @@ void rule_waiting(struct inquiry *inquiry)
     g_autofree guint8 *is_background = g_new0(guint8, trace->processes->len);
     guint32 worst = TRACE_NO_ROW;
     for (guint32 row = 0; row < trace->processes->len; row++) {
-        const struct trace_process *process = process_at(inquiry, row);
+        const struct trace_process *process = inquiry_process(inquiry, row);
         guint32 index = inquiry->steps->step_of_row[row];
         if (index == NO_STEP)
             continue;
         const struct step *step = steps_at(inquiry->steps, index);
         is_background[row] =
-            row != step->row &&
-            (is_background[process->parent] || process->end_ns > step->end_ns ||
-             (process->next_sibling != TRACE_NO_ROW &&
-              process_at(inquiry, process->next_sibling)->start_ns < inquiry->plan->exit_ns[row]));
+            row != step->row && (is_background[process->parent] || process->end_ns > step->end_ns ||
+                                 (process->next_sibling != TRACE_NO_ROW &&
+                                  inquiry_process(inquiry, process->next_sibling)->start_ns <
+                                      inquiry->plan->exit_ns[row]));
         gint64 idle_ns =
             step_duration_ns(step) - step->cpu_ns - step->core_wait_ns - cuts_ns[index];
         gint64 wait_ns = is_background[row] ? 0 : MIN(quiet_ns(inquiry, row), idle_ns);
@@ -213,42 +149,12 @@ void rule_waiting(struct inquiry *inquiry)
     }
     if (worst == TRACE_NO_ROW)
         return;
-    g_autofree char *label = command_line_label(trace, process_at(inquiry, worst));
+    g_autofree char *label = command_line_label(trace, inquiry_process(inquiry, worst));
     struct finding *finding = finding_add(inquiry, inquiry_saving_by_cuts(inquiry, cuts_ns),
                                           "if no step waited like that",
                                           "`%s`, on the critical path, used no CPU for %s.", label,
                                           units_duration(quiet_ns(inquiry, worst)).text);
     finding->fix = g_strdup(
         "Look for a sleep, a download, a lock or a slow disk; do it once, or beside other work.");
-    finding_add_cut_steps(inquiry, finding, cuts_ns);
-}
-
-void rule_failed_step(struct inquiry *inquiry)
-{
-    guint32 root = inquiry->answers->totals.last_root_row, last = NO_STEP, count = 0;
-    gboolean is_fatal = root != TRACE_NO_ROW && trace_failed(process_at(inquiry, root));
-    g_autofree gint64 *cuts_ns = inquiry_new_cuts(inquiry);
-    for (guint32 index = 0; index < steps_count(inquiry->steps); index++) {
-        const struct step *step = steps_at(inquiry->steps, index);
-        /* Configure learns by trying things that fail. */
-        if (!step->failed || (step->kind == STEP_CONFIGURE && !is_fatal))
-            continue;
-        cuts_ns[index] = MAX(step_duration_ns(step), 1);
-        count++;
-        if (last == NO_STEP || is_fatal || cuts_ns[index] > cuts_ns[last])
-            last = index;
-    }
-    if (!count)
-        return;
-    const char *name = steps_at(inquiry->steps, last)->name;
-    g_autofree char *others =
-        count > 1 ? g_strdup_printf(", as did %u more", count - 1) : g_strdup("");
-    struct finding *finding = finding_add(
-        inquiry, is_fatal ? inquiry->trace->wall_ns : inquiry_saving_by_cuts(inquiry, cuts_ns),
-        is_fatal ? "since the build has to be run again" : "if what fails were not run",
-        "%s failed%s%s.", name, others, is_fatal ? "" : ", and the build went on");
-    finding->fix =
-        g_strdup(is_fatal ? "Fix it first: these figures cover only the part of the build that ran."
-                          : "Fix it or remove it: its time is spent for nothing.");
     finding_add_cut_steps(inquiry, finding, cuts_ns);
 }

@@ -6,6 +6,7 @@
 #include "spans.h"
 #include "unit.h"
 
+#include "import/json_fields.h"
 #include "toolprof/error.h"
 
 #define SHORTEST_SPAN_NS NS_PER_MS
@@ -34,12 +35,6 @@ struct frame {
     gboolean is_in_function;
 };
 
-static const char *text_of(const cJSON *object, const char *key)
-{
-    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
-    return text ? text : "";
-}
-
 static gint64 time_of(const cJSON *object, const char *key)
 {
     return unit_number(cJSON_GetObjectItemCaseSensitive(object, key), NS_PER_US, UNIT_LONGEST_NS);
@@ -48,15 +43,15 @@ static gint64 time_of(const cJSON *object, const char *key)
 /* Since Clang 19 a header is a "b" event, with the "e" that ends it straight after. */
 static gboolean read_event(const cJSON *item, struct event *event)
 {
-    const char *phase = text_of(item, "ph");
-    event->name = text_of(item, "name");
-    event->detail = text_of(cJSON_GetObjectItemCaseSensitive(item, "args"), "detail");
+    const char *phase = json_field_text(item, "ph");
+    event->name = json_field_text(item, "name");
+    event->detail = json_field_text(cJSON_GetObjectItemCaseSensitive(item, "args"), "detail");
     event->thread = unit_number(cJSON_GetObjectItemCaseSensitive(item, "tid"), 1, G_MAXUINT32);
     event->start_ns = time_of(item, "ts");
     event->end_ns = TRACE_UNKNOWN;
     if (g_str_equal(phase, "X") && time_of(item, "dur") >= 0)
         event->end_ns = event->start_ns + time_of(item, "dur");
-    else if (g_str_equal(phase, "b") && g_str_equal(text_of(item->next, "ph"), "e"))
+    else if (g_str_equal(phase, "b") && g_str_equal(json_field_text(item->next, "ph"), "e"))
         event->end_ns = time_of(item->next, "ts");
     return event->start_ns >= 0 && event->end_ns >= event->start_ns &&
            !g_str_has_prefix(event->name, "Total ");

@@ -3,10 +3,11 @@
  * key of a record occurs nowhere else. */
 #include "records.h"
 
+#include "toolprof/file.h"
+
 #include <math.h>
 
 #define RECORD_START "{\"pid\""
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define LATEST_TIME_S 4e9
 
 static const char *const op_names[OP_OTHER] = {
@@ -48,7 +49,7 @@ static void *arena_allocate(size_t size)
 {
     gsize slots = size / sizeof *arena + 1;
     if (slots > G_N_ELEMENTS(arena) - arena_used)
-        return malloc(size);
+        return g_malloc(size);
     arena_used += slots;
     return &arena[arena_used - slots];
 }
@@ -56,7 +57,7 @@ static void *arena_allocate(size_t size)
 static void arena_release(void *memory)
 {
     if ((guintptr)memory - (guintptr)arena >= sizeof arena)
-        free(memory);
+        g_free(memory);
 }
 
 struct emscripten_reader emscripten_reader_for(GBytes *bytes)
@@ -158,6 +159,7 @@ gboolean emscripten_reader_next(struct emscripten_reader *reader, struct emscrip
 {
     cJSON_InitHooks(&(cJSON_Hooks){arena_allocate, arena_release});
     gboolean is_found = parse_next(reader, record);
-    cJSON_InitHooks(NULL);
+    /* Not cJSON's own, with which it would silently leave things out when memory is short. */
+    cJSON_InitHooks(&(cJSON_Hooks){g_malloc, g_free});
     return is_found;
 }

@@ -1,0 +1,32 @@
+/* Steps that failed, whether or not that stopped the build. */
+#include "rules.h"
+
+void rule_failed_step(struct inquiry *inquiry)
+{
+    guint32 root = inquiry->answers->totals.last_root_row, last = NO_STEP, count = 0;
+    gboolean is_fatal = root != TRACE_NO_ROW && trace_failed(inquiry_process(inquiry, root));
+    g_autofree gint64 *cuts_ns = inquiry_new_cuts(inquiry);
+    for (guint32 index = 0; index < steps_count(inquiry->steps); index++) {
+        const struct step *step = steps_at(inquiry->steps, index);
+        /* Configure learns by trying things that fail. */
+        if (!step->failed || (step->kind == STEP_CONFIGURE && !is_fatal))
+            continue;
+        cuts_ns[index] = MAX(step_duration_ns(step), 1);
+        count++;
+        if (last == NO_STEP || is_fatal || cuts_ns[index] > cuts_ns[last])
+            last = index;
+    }
+    if (!count)
+        return;
+    const char *name = steps_at(inquiry->steps, last)->name;
+    g_autofree char *others =
+        count > 1 ? g_strdup_printf(", as did %u more", count - 1) : g_strdup("");
+    struct finding *finding = finding_add(
+        inquiry, is_fatal ? inquiry->trace->wall_ns : inquiry_saving_by_cuts(inquiry, cuts_ns),
+        is_fatal ? "since the build has to be run again" : "if what fails were not run",
+        "%s failed%s%s.", name, others, is_fatal ? "" : ", and the build went on");
+    finding->fix =
+        g_strdup(is_fatal ? "Fix it first: these figures cover only the part of the build that ran."
+                          : "Fix it or remove it: its time is spent for nothing.");
+    finding_add_cut_steps(inquiry, finding, cuts_ns);
+}

@@ -1,0 +1,141 @@
+/* Builds, and parts of builds, that ran one step at a time. */
+#include "rules.h"
+
+#define MANY_CORES 16
+#define FEWEST_PHASE_STEPS 3
+
+static gboolean is_in_serial_pool(const struct inquiry *inquiry, const struct step *step)
+{
+    guint32 pool = plan_task(inquiry->plan, step->task)->pool;
+    return pool != NO_POOL && plan_pool(inquiry->plan, pool)->jobs == 1;
+}
+
+void rule_serial_build(struct inquiry *inquiry)
+{
+    if (inquiry->plan->main_pool == NO_POOL || inquiry->cores < 2)
+        return;
+    const struct pool *pool = plan_pool(inquiry->plan, inquiry->plan->main_pool);
+    if (pool->jobs != 1)
+        return;
+    const struct task *task = plan_task(inquiry->plan, pool->task);
+    const char *name = tool_name_of(inquiry->trace, trace_process(inquiry->trace, task->row));
+    struct replay_options options = {.jobs = inquiry->cores, .cores = inquiry->cores};
+    gint64 saving_ns = inquiry->replayed_ns - replay_run(inquiry->steps, &options).wall_ns;
+    struct finding *finding =
+        finding_add(inquiry, saving_ns, "with a job for each core",
+                    "%s ran one job at a time on %u cores.", name, inquiry->cores);
+    finding->fix = g_strdup_printf(
+        "Run %s -%c%u%s.", name, g_str_equal(name, "xargs") ? 'P' : 'j', inquiry->cores,
+        inquiry->system == BY_CMAKE ? ", or cmake --build . --parallel" : "");
+    finding->start_ns = task->start_ns;
+    finding->end_ns = task->end_ns;
+}
+
+/* Steps that each ran by themselves, one after another. */
+struct stretch {
+    guint32 first, count;
+    gint64 work_ns, longest_ns, configure_ns;
+};
+
+static void report_configure(struct inquiry *inquiry, const struct stretch *stretch,
+                             gint64 saving_ns)
+{
+    gint64 configure_ns = 0;
+    gboolean is_cmake = FALSE, is_autoconf = inquiry->system == BY_AUTOTOOLS;
+    for (guint32 index = stretch->first; index < stretch->first + stretch->count; index++) {
+        const struct step *step = steps_at(inquiry->steps, index);
+        if (step->kind == STEP_CONFIGURE)
+            configure_ns += step_duration_ns(step) - step->core_wait_ns;
+        is_autoconf |=
+            tool_is(inquiry->trace, trace_process(inquiry->trace, step->row), "configure") ||
+            command_line_mentions(inquiry->trace, trace_process(inquiry->trace, step->row),
+                                  "conftest");
+        is_cmake |= command_line_mentions(inquiry->trace, trace_process(inquiry->trace, step->row),
+                                          "cmTC_") ||
+                    tool_is(inquiry->trace, trace_process(inquiry->trace, step->tool_row), "cmake");
+    }
+    struct replay_options wide = {.jobs = MANY_CORES, .cores = MANY_CORES, .has_free_cores = TRUE};
+    struct finding *finding = finding_add(
+        inquiry, saving_ns, "if it used every core",
+        "Configuring is serial for %s: %s of this build, and about %s of one on %d cores.",
+        units_duration(stretch->configure_ns).text,
+        units_percent(stretch->configure_ns, inquiry->trace->wall_ns).text,
+        units_percent(configure_ns, MAX(replay_run(inquiry->steps, &wide).wall_ns, configure_ns))
+            .text,
+        MANY_CORES);
+    finding->fix = g_strdup(
+        is_cmake      ? "Keep the build folder, or preload the results of its checks with cmake -C."
+        : is_autoconf ? "Keep the results of its checks: ./configure --config-cache."
+                      : "Keep the build folder between builds.");
+}
+
+static void report_stretch(struct inquiry *inquiry, const struct stretch *stretch)
+{
+    gboolean is_configure = stretch->configure_ns * 2 > stretch->work_ns;
+    if (stretch->work_ns * 10 < inquiry->trace->wall_ns ||
+        (!is_configure &&
+         (stretch->count < FEWEST_PHASE_STEPS || stretch->longest_ns * 5 > stretch->work_ns * 3)))
+        return;
+    gint64 spread_ns = stretch->work_ns / inquiry->cores;
+    if (is_configure) {
+        report_configure(inquiry, stretch, stretch->work_ns - spread_ns);
+    } else {
+        const struct step *first = steps_at(inquiry->steps, stretch->first);
+        gboolean is_script =
+            plan_task(inquiry->plan, plan_task(inquiry->plan, first->task)->parent)->kind ==
+            TASK_SCRIPT;
+        finding_add(inquiry, stretch->work_ns - MAX(spread_ns, stretch->longest_ns),
+                    "if these steps ran side by side",
+                    "%u steps ran one at a time for %s with cores idle, starting with %s.",
+                    stretch->count, units_duration(stretch->work_ns).text, first->name)
+            ->fix = g_strdup(
+            is_script
+                ? "Start the commands that do not need each other with xargs -P, or from make -j."
+            : inquiry->system == BY_CARGO
+                ? "Shorten this chain of crates, or drop dependencies in it."
+            : inquiry->system == BY_NINJA || inquiry->system == BY_MESON
+                ? "Look for a pool of depth 1, and for dependencies that are not needed."
+                : "Look for .NOTPARALLEL, and for prerequisites that are not needed.");
+    }
+    struct finding *finding = inquiry->found->pdata[inquiry->found->len - 1];
+    for (guint32 i = 0; i < stretch->count; i++)
+        finding_add_step(inquiry, finding, stretch->first + i);
+}
+
+/* Archiving and linking what was just made is how every build ends. */
+static gboolean gathers_stretch(const Steps *steps, const struct step *step,
+                                const struct stretch *stretch)
+{
+    for (guint32 i = 0; i < step->edges.count; i++) {
+        const struct step_edge *edge = steps_edge(steps, step->edges.first + i);
+        if (edge->kind == EDGE_FILE && edge->from >= stretch->first)
+            return step->kind == STEP_LINK || step->kind == STEP_ARCHIVE;
+    }
+    return FALSE;
+}
+
+void rule_serial_phase(struct inquiry *inquiry)
+{
+    struct stretch stretch = {0};
+    for (guint32 index = 0; inquiry->cores > 1 && index < steps_count(inquiry->steps); index++) {
+        const struct step *step = steps_at(inquiry->steps, index);
+        gint64 duration_ns = step_duration_ns(step);
+        /* Configure leaves things in the background, which do not make it parallel. */
+        gboolean is_alone =
+            step->kind == STEP_CONFIGURE ||
+            inquiry->answers->critical_path.timings[index].share_ns * 10 >= duration_ns * 9;
+        gboolean counts = is_alone && step->cpu_ns * 2 <= duration_ns * 3 &&
+                          (step->kind == STEP_CONFIGURE || !is_in_serial_pool(inquiry, step));
+        if (!counts || gathers_stretch(inquiry->steps, step, &stretch)) {
+            report_stretch(inquiry, &stretch);
+            stretch = (struct stretch){index + 1};
+            continue;
+        }
+        gint64 share_ns = inquiry->answers->critical_path.timings[index].share_ns;
+        stretch.count++;
+        stretch.work_ns += share_ns;
+        stretch.longest_ns = MAX(stretch.longest_ns, share_ns);
+        stretch.configure_ns += step->kind == STEP_CONFIGURE ? share_ns : 0;
+    }
+    report_stretch(inquiry, &stretch);
+}
