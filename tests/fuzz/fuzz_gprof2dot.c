@@ -1,12 +1,12 @@
-/* Graphviz parses the DOT, so what is ours to read is the labels in its JSON. Each quoted string
- * with an escape in it becomes the label of a node and of an edge, and its start the node's id. */
+/* Graphviz parses the DOT, so what is ours to read is the labels in its JSON. Each line of an input
+ * is an id, a tab and a label, and becomes a node and an edge. */
 #include "fuzz.h"
 
 #include "analysis/profile/graph.h"
 #include "analysis/profile/names.h"
 #include "output/profile/graph_page.h"
 
-#define MOST_NODES 32
+#define MOST_NODES 8
 
 static char *as_graphviz_json(const char *text)
 {
@@ -14,19 +14,18 @@ static char *as_graphviz_json(const char *text)
     cJSON_AddTrueToObject(root, "directed");
     cJSON *nodes = cJSON_AddArrayToObject(root, "objects");
     cJSON *edges = cJSON_AddArrayToObject(root, "edges");
-    g_auto(GStrv) parts = g_strsplit(text, "\"", -1);
-    int count = 0;
-    for (char **part = parts; *part && count < MOST_NODES; part++) {
-        if (!strchr(*part, '\\'))
-            continue;
-        g_autofree char *id = g_strndup(*part, strlen(*part) % 12);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", MOST_NODES);
+    for (int i = 0; lines[i]; i++) {
+        char *id = lines[i], *label = strchr(id, '\t');
+        if (label)
+            *label++ = '\0';
         cJSON *node = json_append_object(nodes), *edge = json_append_object(edges);
-        json_add_amount(node, "_gvid", count);
+        json_add_amount(node, "_gvid", i);
         json_add_text(node, "name", id);
-        json_add_text(node, "label", *part);
-        json_add_amount(edge, "tail", count++);
-        json_add_amount(edge, "head", (gint64)strlen(id));
-        json_add_text(edge, "label", *part);
+        json_add_text(node, "label", label);
+        json_add_amount(edge, "tail", i);
+        json_add_amount(edge, "head", (gint64)strlen(id) % MOST_NODES);
+        json_add_text(edge, "label", label);
     }
     return cJSON_PrintUnformatted(root);
 }

@@ -1,11 +1,32 @@
-/* Each input is read both as a map and as a log, whose addresses get made-up names. */
+/* Each input is read both as a map and as a log. The log's addresses are named from the program and
+ * the library that the seeds were recorded from. */
 #include "fuzz.h"
 
 #include "../../collector/import/jprof/symbols.h"
 #include "output/profile/jprof.h"
+#include "toolprof/file.h"
+
+#define FOLDER FIXTURES "/jprof"
+
+static GArray *libraries;
+static Module *position_independent;
+
+static void prepare(void)
+{
+    g_autoptr(GBytes) map = file_read(FOLDER "/jprof-map", NULL);
+    libraries = jprof_map_parse(map, NULL);
+    for (guint i = 0; i < libraries->len; i++) {
+        char *path = g_array_index(libraries, struct jprof_library, i).path;
+        if (path[0] == '/')
+            path[0] = '_'; /* Opening this machine's C library would take nearly all the time. */
+    }
+    position_independent = module_open("/bin/true", NULL);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    if (!libraries)
+        prepare();
     g_autoptr(GBytes) bytes = fuzz_bytes(data, size);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     g_array_unref(jprof_map_parse(bytes, warnings));
@@ -16,14 +37,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!log)
         return 0;
 
-    static Module *program;
-    if (!program)
-        program = module_open("/bin/true", NULL);
     guint64 base = 0;
-    jprof_find_base(log, program, &base);
-    for (guint32 row = 0; row < log->addresses->len; row++)
-        g_hash_table_insert(log->names, GSIZE_TO_POINTER(jprof_address(log, row)),
-                            g_strdup_printf("f%u", (guint)(jprof_address(log, row) % 16)));
+    jprof_find_base(log, position_independent, &base);
+    g_assert_true(jprof_name_addresses(log, FOLDER "/app", libraries, FOLDER, NULL));
 
     struct jprof_request request = {JPROF_QUERY_ALL, .by_thread = log->samples->len < 8};
     request.query.last = size % 3 == 0;

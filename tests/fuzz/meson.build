@@ -1,21 +1,25 @@
-# NAME is fuzz_NAME.c, with the folders under tests/fixtures whose files are its seeds.
+# NAME is fuzz_NAME.c: the longest input to try, and its seeds under tests/fixtures, which are cut to
+# that length. Short inputs reach the same code many times faster.
 fuzz_targets = {
-  'compiler_trace': ['compiler_traces/timings'],
-  'emscripten': ['emscripten'],
-  'log': ['fuzz/log'],
-  'lzfse': ['pgo/lzfse'],
-  'lzfse_round_trip': ['pgo/lzfse'],
-  'replay': [],
-  'trace': ['fuzz/trace'],
-  'wasm_log': ['v8'],
-  'gprof2dot': ['gprof2dot'],
-  'jprof': ['jprof'],
-  'split_file': ['jprof', '../../analyzer/splits'],
+  'compiler_trace': ['2048', 'compiler_traces/timings/*.json'],
+  'emscripten': ['2048', 'emscripten/*/logs/*.json'],
+  'gprof2dot': ['512', 'fuzz/gprof2dot/*'],
+  'jprof': ['512', 'jprof/jprof-*'],
+  'log': ['8192', 'fuzz/log/*'],
+  'lzfse': ['8192', 'pgo/lzfse/*'],
+  'lzfse_round_trip': ['2048', 'pgo/lzfse/*.profdata'],
+  'replay': ['1024'],
+  'split_file': ['256', 'jprof/splits.txt', '../../analyzer/splits/*.txt'],
+  'trace': ['8192', 'fuzz/trace/*'],
+  'wasm_log': ['1024', 'v8/*.log'],
 }
 
-fuzz_needs = [analyzer, dependency('libzstd')]
+fuzz_needs = declare_dependency(
+  compile_args: '-DFIXTURES="@0@"'.format(meson.project_source_root() / 'tests' / 'fixtures'),
+  dependencies: analyzer,
+)
 fuzzers = []
-foreach name, seeds : fuzz_targets
+foreach name, inputs : fuzz_targets
   source = 'fuzz_' + name + '.c'
   if not get_option('fuzz')
     # Every build compiles the targets, so that they keep up with the code that they call.
@@ -33,7 +37,7 @@ foreach name, seeds : fuzz_targets
   test(
     name,
     find_program('run.sh'),
-    args: [fuzzer, seeds],
+    args: [fuzzer, inputs],
     suite: 'fuzz',
     protocol: 'tap',
     env: test_environment,
