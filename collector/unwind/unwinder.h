@@ -1,9 +1,9 @@
-/* Walks a copied stack outward, a frame at a time, with libunwind's remote interface.
+/* Walks a copied stack outward, a frame at a time.
  *
  * Only unwind tables are followed. Where there is none the walk fails, as a guess could give time
  * to a function that never ran. An unwinder belongs to one thread at a time. */
 #pragma once
-#include "code.h"
+#include "cursor.h"
 
 typedef struct unwinder Unwinder;
 
@@ -18,12 +18,6 @@ struct stack_image {
 struct frame {
     guint64 pc, sp, fp;
     guint32 function; /* Its number in the Code. */
-};
-
-enum unwind_result {
-    UNWIND_FRAME,
-    UNWIND_DONE, /* The last frame was the start of the thread. */
-    UNWIND_FAILED,
 };
 
 Unwinder *unwinder_new(Code *code);
