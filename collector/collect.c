@@ -56,22 +56,31 @@ static void add_trace(Collection *collection, Trace *trace)
     trace_free(trace);
 }
 
-/* Fills `keep` with the logs that could not be used now but may be later, and `sizes` with those
- * of history.logs. */
-static void read_logs(Collection *collection, History *history, GPtrArray *paths, GHashTable *keep,
-                      GArray *sizes)
+/* One folder's logs on their way into a trace. */
+struct intake {
+    GPtrArray *paths;
+    History *history;
+    Code *code;
+    SampleTables *tables;
+    GHashTable *keep; /* The paths of those that could not be used now but may be later. */
+    GArray *sizes;    /* gsize, for each of history.logs */
+};
+
+static void read_logs(const struct intake *intake, CollectProgress *progress)
 {
-    g_autoptr(ReadAhead) reader = read_ahead_new(paths);
-    for (guint i = 0; i < paths->len; i++) {
+    History *history = intake->history;
+    g_autoptr(ReadAhead) reader = read_ahead_new(intake->paths, intake->code);
+    for (guint i = 0; i < intake->paths->len; i++) {
         const struct unpacked_log *log = read_ahead_next(reader);
         if (log->error)
             trace_add_gap(history->trace, GAP_DAMAGED_LOG, 1, "%s", log->error->message);
         else
-            g_array_append_val(sizes, log->size);
+            g_array_append_val(intake->sizes, log->size);
         if (log->error || assemble_log(history, log->path, log->records, log->damage))
-            g_hash_table_add(keep, log->path);
-        if (collection->progress)
-            collection->progress("Reading logs", i + 1, paths->len);
+            g_hash_table_add(intake->keep, log->path);
+        unwind_add_stacks(intake->tables, history, log->programs);
+        if (progress)
+            progress("Reading logs", i + 1, intake->paths->len);
     }
 }
 
@@ -82,20 +91,38 @@ static gboolean has_grown(const char *path, gsize size)
 }
 
 /* A process may have ended between the reading of its log and the look at whether it runs. */
-static void note_spent_logs(Collection *collection, const History *history, GPtrArray *paths,
-                            GHashTable *keep, const GArray *sizes)
+static void note_spent_logs(Collection *collection, const struct intake *intake)
 {
+    const History *history = intake->history;
     for (guint i = 0; i < history->images->len; i++) {
         const struct image *image = history_image(history, i);
         char *path = history->logs->pdata[image->log];
         gboolean is_unfinished = !image->next && image->ending != IMAGE_EXIT;
         if (image->life->is_running ||
-            (is_unfinished && has_grown(path, g_array_index(sizes, gsize, image->log))))
-            g_hash_table_add(keep, path);
+            (is_unfinished && has_grown(path, g_array_index(intake->sizes, gsize, image->log))))
+            g_hash_table_add(intake->keep, path);
     }
-    for (guint i = 0; i < paths->len; i++)
-        if (!g_hash_table_contains(keep, paths->pdata[i]))
-            g_ptr_array_add(collection->spent_logs, g_strdup(paths->pdata[i]));
+    for (guint i = 0; i < intake->paths->len; i++)
+        if (!g_hash_table_contains(intake->keep, intake->paths->pdata[i]))
+            g_ptr_array_add(collection->spent_logs, g_strdup(intake->paths->pdata[i]));
+}
+
+/* Returns whether any of them must be kept. */
+static gboolean add_logs(Collection *collection, Trace *trace, GPtrArray *paths,
+                         const struct recorded_command *command)
+{
+    g_autoptr(Code) code = code_new();
+    g_autoptr(GHashTable) keep = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(gsize));
+    struct intake intake = {paths, history_new(trace), code, sample_tables_new(trace, code), keep,
+                            sizes};
+    read_logs(&intake, collection->progress);
+    assemble_rows(intake.history, command);
+    unwind_assign_samples(intake.tables, intake.history);
+    sample_tables_finish(intake.tables);
+    note_spent_logs(collection, &intake);
+    history_free(intake.history);
+    return g_hash_table_size(keep) > 0;
 }
 
 static void defer_emscripten(Collection *collection, const char *folder)
@@ -142,17 +169,9 @@ static void add_folder(Collection *collection, const char *folder,
         g_ptr_array_add(collection->folders, g_strdup(folder));
 
     Trace *trace = trace_new();
-    History *history = history_new(trace);
-    g_autoptr(GHashTable) keep = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(gsize));
-    read_logs(collection, history, paths, keep, sizes);
-    assemble_rows(history, command);
-    unwind_history(history, collection->progress);
-    note_spent_logs(collection, history, paths, keep, sizes);
-    history_free(history);
-
+    gboolean keeps_logs = add_logs(collection, trace, paths, command);
     trace_seal(trace);
-    compiler_traces_import(trace, timings, g_hash_table_size(keep) > 0, collection->spent_logs);
+    compiler_traces_import(trace, timings, keeps_logs, collection->spent_logs);
     add_emscripten(collection, trace, folder, command != NULL);
     add_trace(collection, trace);
 }

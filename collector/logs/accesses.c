@@ -35,7 +35,9 @@ static void add_access(struct filler *filler, const struct touch *touch)
     if (touch->kind != TOUCH_DELETE)
         access.file = fates_final_name(filler->fates, touch->file, touch->time_ns);
     if (touch->kind == TOUCH_WRITE)
-        access.time_ns = touch->finished_ns >= 0 ? touch->finished_ns : process->end_ns;
+        access.time_ns = touch->finish
+                             ? g_array_index(filler->history->finishes, gint64, touch->finish - 1)
+                             : process->end_ns;
     if (touch->kind == TOUCH_MOVE) {
         if (find_access(filler, access.file, ACCESS_WRITE))
             return;

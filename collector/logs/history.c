@@ -28,10 +28,13 @@ History *history_new(Trace *trace)
         .arguments = array_of(sizeof(StringId)),
         .touches = array_of(sizeof(struct touch)),
         .spawn_touches = array_of(sizeof(struct touch)),
+        .finishes = array_of(sizeof(gint64)),
         .renames = array_of(sizeof(struct rename)),
         .file_by_path = array_of(sizeof(guint32)),
+        .joined = g_string_new(NULL),
         .lives = g_ptr_array_new_with_free_func(g_free),
     };
+    history->touch_reader = touch_reader_new(history);
     return history;
 }
 
@@ -44,9 +47,12 @@ void history_free(History *history)
     g_array_unref(history->arguments);
     g_array_unref(history->touches);
     g_array_unref(history->spawn_touches);
+    g_array_unref(history->finishes);
     g_array_unref(history->renames);
     g_array_unref(history->file_by_path);
     g_ptr_array_unref(history->lives);
+    g_string_free(history->joined, TRUE);
+    touch_reader_free(history->touch_reader);
     g_free(history);
 }
 
@@ -84,7 +90,7 @@ static void add_argument(History *history, const char *text)
 /* Joins the LOG_ARGUMENTS that follow a record. */
 static struct trace_range take_arguments(const struct reader *reader, const struct record *owner)
 {
-    g_autoptr(GString) joined = g_string_new(NULL);
+    GString *joined = g_string_truncate(reader->history->joined, 0);
     for (const struct record *record = owner + 1;
          record < reader->end && record->header->type == LOG_ARGUMENTS; record++) {
         struct record_cursor cursor = record_cursor(record);
@@ -291,7 +297,7 @@ static void extend_spawn_touches(History *history, guint before)
         last->launch.touches.count += history->spawn_touches->len - before;
 }
 
-static void take_record(struct reader *reader, TouchReader *touches)
+static void take_record(struct reader *reader)
 {
     struct record_cursor cursor = record_cursor(reader->record);
     int type = reader->record->header->type;
@@ -321,14 +327,11 @@ static void take_record(struct reader *reader, TouchReader *touches)
     case LOG_SHELL:
         take_shell(reader, &cursor);
         break;
-    case LOG_SAMPLING:
-        reader->image->is_sampled = TRUE;
-        break;
     case LOG_ANCESTOR:
         take_ancestor(reader, &cursor);
         break;
     default:
-        touch_reader_take(touches, reader->record);
+        touch_reader_take(reader->history->touch_reader, reader->record);
         extend_spawn_touches(reader->history, spawn_touches);
     }
     if (reader->image->ending == IMAGE_CUT)
@@ -340,11 +343,11 @@ void history_add_log(History *history, const char *path, const Records *records)
     g_ptr_array_add(history->logs, g_strdup(path));
     if (!records->list->len)
         return;
-    g_autoptr(TouchReader) touches = touch_reader_new(history, records);
+    touch_reader_begin(history->touch_reader, records);
     const struct record *first = (const struct record *)records->list->data;
     struct reader reader = {history, first, first + records->list->len};
     for (; reader.record < reader.end; reader.record++)
-        take_record(&reader, touches);
+        take_record(&reader);
     close_image(&reader, FALSE);
 }
 

@@ -24,7 +24,7 @@ enum image_ending {
 struct image {
     struct log_identity self, parent;
     guint32 log; /* An index into history.logs. */
-    guint is_fork : 1, is_launcher : 1, has_files : 1, has_children : 1, is_sampled : 1;
+    guint is_fork : 1, is_launcher : 1, has_files : 1, has_children : 1;
     gint64 start_ns, end_ns; /* If it is cut, end_ns is the time of its last record. */
     enum image_ending ending;
     gint32 exit_code;
@@ -33,6 +33,7 @@ struct image {
     struct log_usage at_start, at_end;
     struct trace_range touches, ancestors;
 
+    guint32 samples;    /* Set by unwind_add_stacks(); 0 if it was not sampled. */
     struct life *life;  /* Set by lineage_trace(). */
     struct image *next; /* In the same process. */
     guint32 row;        /* Set by rows_add(). A brief fork has that of the program it ran. */
@@ -74,13 +75,16 @@ enum touch_kind {
     TOUCH_MOVE, /* Renamed it: a read, unless the same program wrote it. */
 };
 
-/* One use of a file, under the name that it had then. */
+#define TOUCH_FINISH_BITS 29
+#define TOUCH_FINISHES_MAX ((1U << TOUCH_FINISH_BITS) - 1)
+
+/* One use of a file, under the name that it had then. These take most of the collector's memory. */
 struct touch {
     gint64 time_ns;
-    gint64 finished_ns; /* Of a write, or TRACE_UNKNOWN. */
     guint32 file;
-    guint8 kind;
-    guint8 is_inherited;
+    guint32 kind : 2, is_inherited : 1;
+    guint32 finish
+        : TOUCH_FINISH_BITS; /* Of a write: an index into history.finishes plus 1, or 0. */
 };
 
 struct rename {
@@ -123,9 +127,12 @@ typedef struct history {
     GArray *arguments;     /* StringId */
     GArray *touches;       /* struct touch */
     GArray *spawn_touches; /* struct touch */
+    GArray *finishes;      /* gint64: when written files were closed. */
     GArray *renames;       /* struct rename */
     GArray *file_by_path;  /* A file's row plus 1, by the StringId of its path. */
     GPtrArray *lives;      /* struct life *, in order of start */
+    GString *joined;       /* Room for one argument list. */
+    struct touch_reader *touch_reader;
     gint64 lost_events;
     gboolean has_several_boots;
 } History;

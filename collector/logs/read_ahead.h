@@ -1,5 +1,7 @@
-/* Reads and unpacks logs on a second thread, while the first makes sense of earlier ones. */
+/* Reads, unpacks and unwinds logs on the other cores, while the caller makes sense of earlier ones.
+ */
 #pragma once
+#include "../unwind/code.h"
 #include "records.h"
 
 struct unpacked_log {
@@ -8,11 +10,12 @@ struct unpacked_log {
     gsize size;
     enum log_damage damage;
     Records *records;
+    GArray *programs; /* From unwind_log(). */
 };
 
 typedef struct read_ahead ReadAhead;
 
-ReadAhead *read_ahead_new(GPtrArray *paths); /* Borrows them. */
+ReadAhead *read_ahead_new(GPtrArray *paths, Code *code); /* Borrows both. */
 void read_ahead_free(ReadAhead *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReadAhead, read_ahead_free)
 

@@ -9,14 +9,12 @@ Records *records_new(void)
 {
     Records *records = g_new0(Records, 1);
     records->list = g_array_new(FALSE, FALSE, sizeof(struct record));
-    records->decompressor = ZSTD_createDCtx();
     return records;
 }
 
 void records_free(Records *records)
 {
     g_array_unref(records->list);
-    ZSTD_freeDCtx(records->decompressor);
     g_free(records->bytes);
     g_free(records);
 }
@@ -61,6 +59,12 @@ static gboolean make_room(Records *records, const char *start, const char *end)
     return records->bytes != NULL;
 }
 
+static gboolean is_sound(const struct log_record *header, gsize room)
+{
+    return room >= sizeof *header && header->size >= sizeof *header && header->size <= room &&
+           header->size % 8 == 0 && header->time_ns >= 0 && header->time_ns <= LATEST_TIME_NS;
+}
+
 static enum log_damage list_batch(Records *records, const char *start, gsize size)
 {
     const struct log_batch *batch = (const void *)start;
@@ -68,17 +72,31 @@ static enum log_damage list_batch(Records *records, const char *start, gsize siz
         return LOG_FOREIGN;
     if (batch->version > LOG_VERSION)
         return LOG_TOO_NEW;
-    for (gsize at = sizeof *batch; at < size;) {
+
+    /* Appending one at a time would take longer than all the rest. */
+    guint count = records->list->len;
+    g_array_set_size(records->list, count + size / sizeof(struct log_record));
+    gsize at = sizeof *batch;
+    while (at < size && is_sound((const void *)(start + at), size - at)) {
         const struct log_record *header = (const void *)(start + at);
-        if (size - at < sizeof *header || header->size < sizeof *header ||
-            header->size > size - at || header->size % 8 || header->time_ns < 0 ||
-            header->time_ns > LATEST_TIME_NS)
-            return LOG_TORN;
-        struct record record = {batch, header};
-        g_array_append_val(records->list, record);
+        g_array_index(records->list, struct record, count++) = (struct record){batch, header};
         at += header->size;
     }
-    return LOG_WHOLE;
+    g_array_set_size(records->list, count);
+    return at < size ? LOG_TORN : LOG_WHOLE;
+}
+
+static void free_decompressor(gpointer decompressor)
+{
+    ZSTD_freeDCtx(decompressor);
+}
+
+static ZSTD_DCtx *own_decompressor(void)
+{
+    static GPrivate of_thread = G_PRIVATE_INIT(free_decompressor);
+    if (!g_private_get(&of_thread))
+        g_private_set(&of_thread, ZSTD_createDCtx());
+    return g_private_get(&of_thread);
 }
 
 static enum log_damage list_frames(Records *records, const char *start, const char *end)
@@ -92,7 +110,7 @@ static enum log_damage list_frames(Records *records, const char *start, const ch
                               ZSTD_isError(ZSTD_findFrameCompressedSize(start, left));
             return is_cut ? LOG_TORN : LOG_FOREIGN;
         }
-        if (ZSTD_decompressDCtx(records->decompressor, out, frame.size, start, frame.packed_size) !=
+        if (ZSTD_decompressDCtx(own_decompressor(), out, frame.size, start, frame.packed_size) !=
             frame.size)
             return LOG_TORN;
         enum log_damage damage = list_batch(records, out, frame.size);

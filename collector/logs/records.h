@@ -21,7 +21,6 @@ enum log_damage {
 /* Holds one log at a time, reusing its memory. */
 typedef struct records {
     GArray *list; /* struct record, in order of time */
-    struct ZSTD_DCtx_s *decompressor;
     char *bytes;
     gsize room;
 } Records;

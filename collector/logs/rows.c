@@ -25,9 +25,10 @@ static void describe(History *history, struct trace_process *row, const struct p
     row->exe = program->exe;
     row->cwd = program->cwd;
     row->arguments = (struct trace_range){arguments->len, program->arguments.count};
-    for (guint32 i = 0; i < program->arguments.count; i++)
-        g_array_append_val(
-            arguments, g_array_index(history->arguments, StringId, program->arguments.first + i));
+    if (program->arguments.count)
+        g_array_append_vals(arguments,
+                            &g_array_index(history->arguments, StringId, program->arguments.first),
+                            program->arguments.count);
 }
 
 static void describe_fork(History *history, struct trace_process *row)

@@ -1,10 +1,19 @@
 #include "touches.h"
 
+/* Every file event names a file, so the usual case is two look-ups and no copying. */
+struct folder {
+    char *path;        /* Without a final slash. */
+    GHashTable *files; /* Name -> row of the file, plus 1. */
+};
+
 struct touch_reader {
     History *history;
-    GHashTable *folders;     /* Key -> path, without a final slash. */
+    GHashTable *folders; /* By the path as it was logged. */
+    struct folder *root;
+
+    /* Of one log. */
+    GHashTable *folders_by_key;
     GHashTable *open_writes; /* Handle -> index of its touch, plus 1. */
-    GString *path;
 };
 
 /* The shim spells a path as it was given when the kernel could not resolve it. */
@@ -17,12 +26,50 @@ static char *clean_folder(const char *path)
     return clean;
 }
 
-/* One thread may use a key a moment before another's definition of it, so these are read first. */
-TouchReader *touch_reader_new(History *history, const Records *records)
+static void free_folder(gpointer data)
 {
-    TouchReader *reader = g_new(TouchReader, 1);
-    *reader = (TouchReader){history, g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                            g_hash_table_new(NULL, NULL), g_string_new(NULL)};
+    struct folder *folder = data;
+    g_free(folder->path);
+    g_hash_table_unref(folder->files);
+    g_free(folder);
+}
+
+static struct folder *find_folder(TouchReader *reader, const char *path)
+{
+    struct folder *folder = g_hash_table_lookup(reader->folders, path);
+    if (!folder) {
+        folder = g_new(struct folder, 1);
+        *folder =
+            (struct folder){clean_folder(path), g_hash_table_new(trace_hash_text, g_str_equal)};
+        g_hash_table_insert(reader->folders, g_strdup(path), folder);
+    }
+    return folder;
+}
+
+TouchReader *touch_reader_new(History *history)
+{
+    TouchReader *reader = g_new0(TouchReader, 1);
+    reader->history = history;
+    reader->folders = g_hash_table_new_full(trace_hash_text, g_str_equal, g_free, free_folder);
+    reader->root = find_folder(reader, "/");
+    reader->folders_by_key = g_hash_table_new(NULL, NULL);
+    reader->open_writes = g_hash_table_new(NULL, NULL);
+    return reader;
+}
+
+void touch_reader_free(TouchReader *reader)
+{
+    g_hash_table_unref(reader->folders);
+    g_hash_table_unref(reader->folders_by_key);
+    g_hash_table_unref(reader->open_writes);
+    g_free(reader);
+}
+
+/* One thread may use a key a moment before another's definition of it, so these are read first. */
+void touch_reader_begin(TouchReader *reader, const Records *records)
+{
+    g_hash_table_remove_all(reader->folders_by_key);
+    g_hash_table_remove_all(reader->open_writes);
     for (guint i = 0; i < records->list->len; i++) {
         const struct record *record = &g_array_index(records->list, struct record, i);
         if (record->header->type != LOG_FOLDER)
@@ -31,17 +78,9 @@ TouchReader *touch_reader_new(History *history, const Records *records)
         const struct log_folder *folder = record_take(&cursor, sizeof *folder);
         const char *path = record_take_text(&cursor);
         if (folder && path[0] == '/')
-            g_hash_table_insert(reader->folders, GSIZE_TO_POINTER(folder->key), clean_folder(path));
+            g_hash_table_insert(reader->folders_by_key, GSIZE_TO_POINTER(folder->key),
+                                find_folder(reader, path));
     }
-    return reader;
-}
-
-void touch_reader_free(TouchReader *reader)
-{
-    g_hash_table_unref(reader->folders);
-    g_hash_table_unref(reader->open_writes);
-    g_string_free(reader->path, TRUE);
-    g_free(reader);
 }
 
 guint32 touches_file(History *history, const char *path)
@@ -55,40 +94,53 @@ guint32 touches_file(History *history, const char *path)
     return *found - 1;
 }
 
-/* The shim leaves out those that it can tell by their spelling. */
-static guint32 ordinary_file(History *history, const char *path)
+/* `length` leaves out any slashes that end the name. */
+static guint32 add_file(TouchReader *reader, struct folder *folder, const char *name, gsize length)
 {
-    gboolean is_the_kernels = g_str_has_prefix(path, "/proc/") || g_str_has_prefix(path, "/sys/");
-    return is_the_kernels ? TRACE_NO_ROW : touches_file(history, path);
+    g_autofree char *path = g_strdup_printf("%s/%.*s", folder->path, (int)length, name);
+    /* The shim leaves out those of the kernel's that it can tell by their spelling. */
+    if (g_str_has_prefix(path, "/proc/") || g_str_has_prefix(path, "/sys/"))
+        return TRACE_NO_ROW;
+    guint32 file = touches_file(reader->history, path);
+    const char *kept = trace_file_path(reader->history->trace, file) + strlen(folder->path) + 1;
+    g_hash_table_insert(folder->files, (gpointer)kept, GUINT_TO_POINTER(file + 1));
+    return file;
 }
 
 /* Returns TRACE_NO_ROW for what is no file, or cannot be named. */
 static guint32 take_file(TouchReader *reader, guint64 folder_key, struct record_cursor *cursor)
 {
     const char *name = record_take_text(cursor);
-    if (!folder_key && name[0] == '/')
-        return ordinary_file(reader->history, name);
-    const char *folder = g_hash_table_lookup(reader->folders, GSIZE_TO_POINTER(folder_key));
+    gboolean is_path = !folder_key && name[0] == '/';
+    struct folder *folder =
+        is_path ? reader->root
+                : g_hash_table_lookup(reader->folders_by_key, GSIZE_TO_POINTER(folder_key));
     if (!folder) {
         reader->history->lost_events++;
         return TRACE_NO_ROW;
     }
-    gsize length = strcspn(name, "/");
-    if (length <= 2 && strspn(name, ".") == length)
-        return TRACE_NO_ROW;
-
-    g_string_assign(reader->path, folder);
-    g_string_append_c(reader->path, '/');
-    g_string_append_len(reader->path, name, (gssize)length);
-    return ordinary_file(reader->history, reader->path->str);
+    name += is_path ? 1 : 0;
+    guint32 known = GPOINTER_TO_UINT(g_hash_table_lookup(folder->files, name));
+    if (known)
+        return known - 1;
+    gsize length = strcspn(name, is_path ? "" : "/");
+    return length <= 2 && strspn(name, ".") == length ? TRACE_NO_ROW
+                                                      : add_file(reader, folder, name, length);
 }
 
 static void add_touch(GArray *touches, const struct record *record, guint32 file,
                       enum touch_kind kind)
 {
-    struct touch touch = {record->header->time_ns, TRACE_UNKNOWN, file, kind,
+    struct touch touch = {record->header->time_ns, file, kind,
                           (record->header->flags & LOG_INHERITED) != 0};
     g_array_append_val(touches, touch);
+}
+
+static void finish_write(History *history, guint32 touch, gint64 time_ns)
+{
+    if (history->finishes->len < TOUCH_FINISHES_MAX)
+        g_array_index(history->touches, struct touch, touch).finish =
+            g_array_append_val(history->finishes, time_ns)->len;
 }
 
 static void take_open(TouchReader *reader, const struct record *record,
@@ -117,8 +169,7 @@ static void take_close(TouchReader *reader, const struct record *record,
     gpointer place = NULL;
     if (body && g_hash_table_steal_extended(reader->open_writes, GSIZE_TO_POINTER(body->handle),
                                             NULL, &place))
-        g_array_index(reader->history->touches, struct touch, GPOINTER_TO_UINT(place) - 1)
-            .finished_ns = record->header->time_ns;
+        finish_write(reader->history, GPOINTER_TO_UINT(place) - 1, record->header->time_ns);
 }
 
 static void take_rename(TouchReader *reader, const struct record *record,
@@ -139,10 +190,11 @@ static void take_rename(TouchReader *reader, const struct record *record,
 
     /* The file gets its new name just before the write, and is whole from then on. */
     struct touch touches[] = {
-        {rename.time_ns, TRACE_UNKNOWN, rename.from, TOUCH_MOVE},
-        {rename.time_ns + 1, rename.time_ns, rename.to, TOUCH_WRITE},
+        {rename.time_ns, rename.from, TOUCH_MOVE},
+        {rename.time_ns + 1, rename.to, TOUCH_WRITE},
     };
     g_array_append_vals(reader->history->touches, touches, G_N_ELEMENTS(touches));
+    finish_write(reader->history, reader->history->touches->len - 1, rename.time_ns);
 }
 
 static void take_delete(TouchReader *reader, const struct record *record,

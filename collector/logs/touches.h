@@ -1,12 +1,13 @@
-/* Reads the file events of one log. */
+/* Reads the file events of logs. */
 #pragma once
 #include "history.h"
 
 typedef struct touch_reader TouchReader;
 
-TouchReader *touch_reader_new(History *history, const Records *records);
+TouchReader *touch_reader_new(History *history);
 void touch_reader_free(TouchReader *reader);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TouchReader, touch_reader_free)
+
+void touch_reader_begin(TouchReader *reader, const Records *records); /* For each log. */
 
 /* Adds to the history's touches and renames. Ignores a record that is no file event. */
 void touch_reader_take(TouchReader *reader, const struct record *record);

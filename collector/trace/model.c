@@ -1,8 +1,7 @@
 /* A trace in memory: its strings, and the order that readers rely on. */
 #include "schema.h"
 
-/* Collecting hashes a path for every file event, and g_str_hash takes one byte at a time. */
-static guint hash_text(gconstpointer key)
+guint trace_hash_text(gconstpointer key)
 {
     const char *text = key;
     gsize left = strlen(text);
@@ -23,7 +22,7 @@ Trace *trace_new(void)
         G_STRUCT_MEMBER(GArray *, trace, table->offset) = g_array_new(FALSE, TRUE, table->row_size);
     trace->strings = g_ptr_array_new();
     g_ptr_array_add(trace->strings, NULL);
-    trace->string_ids = g_hash_table_new(hash_text, g_str_equal);
+    trace->string_ids = g_hash_table_new(trace_hash_text, g_str_equal);
     trace->string_bytes = g_string_chunk_new(1 << 16);
     return trace;
 }

@@ -7,12 +7,20 @@
 #include <zstd.h>
 
 #define COMPRESSION_LEVEL 3
+#define LONGEST_NUMBER 10
+
+static char *write_number(char *out, guint64 number)
+{
+    for (; number >= 0x80; number >>= 7)
+        *out++ = (char)(number | 0x80);
+    *out++ = (char)number;
+    return out;
+}
 
 static void put_number(GString *out, guint64 number)
 {
-    for (; number >= 0x80; number >>= 7)
-        g_string_append_c(out, (char)(number | 0x80));
-    g_string_append_c(out, (char)number);
+    char bytes[LONGEST_NUMBER];
+    g_string_append_len(out, bytes, write_number(bytes, number) - bytes);
 }
 
 static void put_text(GString *out, const char *text)
@@ -20,19 +28,28 @@ static void put_text(GString *out, const char *text)
     g_string_append_len(out, text, (gssize)strlen(text) + 1);
 }
 
+static void put_column(GString *out, struct table table, struct column column, GArray *rows)
+{
+    put_text(out, column.name);
+    char chunk[4096], *end = chunk;
+    guint64 above = 0;
+    for (guint32 row = 0; row < rows->len; row++) {
+        guint64 value = (guint64)schema_get(&column, schema_cell(rows, &table, &column, row));
+        end = write_number(end, zigzag_encode(value - above));
+        above = value;
+        if (end + LONGEST_NUMBER > chunk + sizeof chunk || row + 1 == rows->len) {
+            g_string_append_len(out, chunk, end - chunk);
+            end = chunk;
+        }
+    }
+}
+
 static void put_table(GString *out, const struct table *table, GArray *rows)
 {
     put_text(out, table->name);
     put_number(out, rows->len);
-    for (const struct column *column = table->columns; column->name; column++) {
-        put_text(out, column->name);
-        guint64 above = 0;
-        for (guint32 row = 0; row < rows->len; row++) {
-            guint64 value = (guint64)schema_get(column, schema_cell(rows, table, column, row));
-            put_number(out, zigzag_encode(value - above));
-            above = value;
-        }
-    }
+    for (const struct column *column = table->columns; column->name; column++)
+        put_column(out, *table, *column, rows);
     put_text(out, "");
 }
 

@@ -67,7 +67,8 @@ static guint64 translate(const Replay *replay, guint64 pointer)
     return mapping->code_address ? mapping->code_address + (pointer - mapping->start) : 0;
 }
 
-static gboolean begin_sampling(Replay *replay, const struct log_sampling *body, gsize size)
+static gboolean begin_sampling(Replay *replay, const struct log_sampling *body, gsize size,
+                               gint64 time_ns)
 {
     if (size < sizeof *body || body->period_ns < SHORTEST_PERIOD_NS ||
         body->period_ns > LONGEST_PERIOD_NS || body->start_up_ns < 0)
@@ -76,6 +77,7 @@ static gboolean begin_sampling(Replay *replay, const struct log_sampling *body, 
     g_hash_table_remove_all(replay->threads);
     replay->word_count = 0;
     replay->samples.period_ns = body->period_ns;
+    replay->samples.begin_ns = time_ns;
     replay->samples.start_up_ns = body->start_up_ns;
     return TRUE;
 }
@@ -247,25 +249,13 @@ static int by_sequence(gconstpointer left, gconstpointer right)
     return (a > b) - (a < b);
 }
 
-static void keep_sampler_records(GPtrArray *records)
-{
-    guint kept = 0;
-    for (guint i = 0; i < records->len; i++) {
-        const struct log_record *record = records->pdata[i];
-        if (record->type >= LOG_SAMPLING && record->type <= LOG_SAMPLE &&
-            record->size >= sizeof *record + sizeof(guint64))
-            records->pdata[kept++] = records->pdata[i];
-    }
-    g_ptr_array_set_size(records, (gint)kept);
-}
-
 static gboolean apply(Replay *replay, const struct log_record *record)
 {
     const void *body = record + 1;
     gsize size = record->size - sizeof *record;
     switch (record->type) {
     case LOG_SAMPLING:
-        return begin_sampling(replay, body, size);
+        return begin_sampling(replay, body, size, record->time_ns);
     case LOG_MAPPING:
         return add_mapping(replay, body, size);
     case LOG_STACK:
@@ -277,7 +267,6 @@ static gboolean apply(Replay *replay, const struct log_record *record)
 
 static void apply_in_order(Replay *replay, GPtrArray *records)
 {
-    keep_sampler_records(records);
     g_ptr_array_sort(records, by_sequence);
     gboolean is_intact = FALSE;
     for (guint i = 0; i < records->len; i++) {
@@ -290,13 +279,13 @@ static void apply_in_order(Replay *replay, GPtrArray *records)
     }
 }
 
-struct program_samples replay_program(Code *code, Unwinder *unwinder, GPtrArray *records)
+struct program_samples replay_program(Unwinder *unwinder, GPtrArray *records)
 {
     g_autoptr(GArray) mappings = g_array_new(FALSE, FALSE, sizeof(struct mapping));
     g_autoptr(GHashTable) threads = g_hash_table_new_full(NULL, NULL, NULL, free_thread);
     g_autoptr(GArray) walk = g_array_new(FALSE, FALSE, sizeof(struct frame));
     Replay replay = {
-        .code = code,
+        .code = unwinder_code(unwinder),
         .unwinder = unwinder,
         .mappings = mappings,
         .threads = threads,

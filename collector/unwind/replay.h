@@ -9,11 +9,19 @@ struct program_samples {
     GArray *periods; /* guint32, for each of `stacks` */
     guint thread_count;
     gint64 period_ns; /* 0 if sampling never began. */
+    gint64 begin_ns;  /* When it last did. */
     gint64 start_up_ns;
 };
 
-/* `records` holds the program's struct log_record, in any order, and is changed. After a record
- * that is missing or makes no sense, nothing counts until sampling begins again. The caller clears
- * the result. */
-struct program_samples replay_program(Code *code, Unwinder *unwinder, GPtrArray *records);
+/* Whether it is one of the sampler's. */
+static inline gboolean replay_takes(const struct log_record *record)
+{
+    return record->type >= LOG_SAMPLING && record->type <= LOG_SAMPLE &&
+           record->size >= sizeof *record + sizeof(guint64);
+}
+
+/* `records` holds those of the program that replay_takes(), in any order, and is changed. After a
+ * record that is missing or makes no sense, nothing counts until sampling begins again. The caller
+ * clears the result. */
+struct program_samples replay_program(Unwinder *unwinder, GPtrArray *records);
 void program_samples_clear(struct program_samples *samples);

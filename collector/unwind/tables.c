@@ -18,6 +18,14 @@ struct culprits {
     gint64 cpu_ns;
 };
 
+/* A program that waits for its row. */
+struct sampled {
+    struct trace_range samples; /* In sample_tables.samples. */
+    gint64 periods, incomplete_periods;
+    gint64 period_ns, start_up_ns;
+    guint thread_count;
+};
+
 struct sample_tables {
     Trace *trace;
     Code *code;
@@ -25,6 +33,8 @@ struct sample_tables {
     GHashTable *rows_by_name;
     GHashTable *missing_files;
     struct stack_tree tree;
+    GArray *programs; /* struct sampled */
+    GArray *samples;  /* struct trace_sample */
     gint64 cpu_ns;
     struct culprits changed, unsampled, incomplete;
 };
@@ -37,6 +47,8 @@ SampleTables *sample_tables_new(Trace *trace, Code *code)
     tables->function_rows = g_array_new(FALSE, TRUE, sizeof(guint32));
     tables->rows_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     tables->missing_files = g_hash_table_new(NULL, NULL);
+    tables->programs = g_array_new(FALSE, FALSE, sizeof(struct sampled));
+    tables->samples = g_array_new(FALSE, FALSE, sizeof(struct trace_sample));
     stack_tree_init(&tables->tree, trace->stacks);
     return tables;
 }
@@ -111,27 +123,12 @@ static guint32 function_row(SampleTables *tables, guint32 number)
     return *known - 1;
 }
 
-static void add_sample(SampleTables *tables, guint32 stack, gint64 periods)
+guint32 sample_tables_add(SampleTables *tables, const struct program_samples *samples)
 {
-    struct trace_sample sample = {stack, MIN(periods, G_MAXUINT32)};
-    g_array_append_val(tables->trace->samples, sample);
-}
-
-static void add_stand_in(SampleTables *tables, guint32 number, gint64 periods)
-{
-    if (periods > 0)
-        add_sample(tables,
-                   stack_tree_child(&tables->tree, TRACE_NO_ROW, function_row(tables, number)),
-                   periods);
-}
-
-struct totals {
-    gint64 periods, incomplete_periods;
-};
-
-static struct totals add_stacks(SampleTables *tables, const struct program_samples *samples)
-{
-    struct totals totals = {0};
+    struct sampled sampled = {.samples.first = tables->samples->len,
+                              .period_ns = samples->period_ns,
+                              .start_up_ns = samples->start_up_ns,
+                              .thread_count = samples->thread_count};
     g_autofree guint32 *rows = g_new(guint32, samples->stacks->len);
     g_autofree guint8 *is_incomplete = g_new(guint8, samples->stacks->len);
     for (guint node = 0; node < samples->stacks->len; node++) {
@@ -144,35 +141,49 @@ static struct totals add_stacks(SampleTables *tables, const struct program_sampl
 
         guint32 periods = g_array_index(samples->periods, guint32, node);
         if (periods)
-            add_sample(tables, rows[node], periods);
-        totals.periods += periods;
-        totals.incomplete_periods += is_incomplete[node] ? periods : 0;
+            g_array_append_vals(tables->samples, &(struct trace_sample){rows[node], periods}, 1);
+        sampled.periods += periods;
+        sampled.incomplete_periods += is_incomplete[node] ? periods : 0;
     }
-    return totals;
+    sampled.samples.count = tables->samples->len - sampled.samples.first;
+    return g_array_append_val(tables->programs, sampled)->len;
+}
+
+static void add_stand_in(SampleTables *tables, guint32 number, gint64 periods)
+{
+    if (periods <= 0)
+        return;
+    guint32 stack = stack_tree_child(&tables->tree, TRACE_NO_ROW, function_row(tables, number));
+    struct trace_sample sample = {stack, MIN(periods, G_MAXUINT32)};
+    g_array_append_val(tables->trace->samples, sample);
 }
 
 /* A process's CPU time is shared out among its samples, so the time that they do not cover gets
  * stacks of its own. Otherwise a program that was sampled for a moment would seem to have spent its
  * whole life there. */
-void sample_tables_add(SampleTables *tables, guint32 row, const struct program_samples *samples)
+void sample_tables_assign(SampleTables *tables, guint32 number, guint32 row, gint64 earlier_cpu_ns)
 {
     Trace *trace = tables->trace;
+    struct sampled sampled = g_array_index(tables->programs, struct sampled, number - 1);
     struct trace_process *process = trace_edit_process(trace, row);
-    gint64 cpu_ns = trace_cpu_ns(process), period_ns = samples->period_ns;
-    if (!period_ns)
-        return;
-
+    gint64 cpu_ns = trace_cpu_ns(process), period_ns = sampled.period_ns;
     guint32 first = trace->samples->len;
-    struct totals sampled = add_stacks(tables, samples);
+    if (sampled.samples.count)
+        g_array_append_vals(
+            trace->samples,
+            &g_array_index(tables->samples, struct trace_sample, sampled.samples.first),
+            sampled.samples.count);
+
     gint64 periods = (cpu_ns + period_ns / 2) / period_ns, missed = periods - sampled.periods;
-    gint64 start_up = (MIN(samples->start_up_ns, cpu_ns) + period_ns / 2) / period_ns;
+    gint64 start_up_ns = CLAMP(sampled.start_up_ns - earlier_cpu_ns, 0, cpu_ns);
+    gint64 start_up = (start_up_ns + period_ns / 2) / period_ns;
     if (process->flags & PROCESS_CONTINUES) /* The program before may have left no figure. */
         start_up = CLAMP(missed, 0, start_up);
     add_stand_in(tables, START_UP_FUNCTION, start_up);
     missed -= start_up;
 
     const char *name = trace_string(trace, process->name);
-    if (missed > USUAL_MISSED_PERIODS + samples->thread_count &&
+    if (missed > USUAL_MISSED_PERIODS + sampled.thread_count &&
         missed * 100 > periods * USUAL_MISSED_PERCENT) {
         add_stand_in(tables, UNSAMPLED_FUNCTION, missed);
         blame(&tables->unsampled, name, missed * period_ns);
@@ -213,6 +224,8 @@ void sample_tables_finish(SampleTables *tables)
     g_array_unref(tables->function_rows);
     g_hash_table_unref(tables->rows_by_name);
     g_hash_table_unref(tables->missing_files);
+    g_array_unref(tables->programs);
+    g_array_unref(tables->samples);
     stack_tree_clear(&tables->tree);
     g_free(tables);
 }

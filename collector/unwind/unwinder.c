@@ -35,6 +35,11 @@ void unwinder_free(Unwinder *unwinder)
     g_free(unwinder);
 }
 
+Code *unwinder_code(const Unwinder *unwinder)
+{
+    return unwinder->code;
+}
+
 /* A function is the symbol that covers the address, or else its entry in the unwind table. lld and
  * mold write no entries for the stubs through which a module calls into others. */
 static struct place *examine(Unwinder *unwinder, const struct code_file *file, guint64 pc)

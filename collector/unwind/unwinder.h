@@ -23,6 +23,7 @@ struct frame {
 Unwinder *unwinder_new(Code *code);
 void unwinder_free(Unwinder *unwinder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unwinder, unwinder_free)
+Code *unwinder_code(const Unwinder *unwinder);
 
 /* Gives the innermost frame. The image's words must stay as they are during the walk. */
 enum unwind_result unwinder_begin(Unwinder *unwinder, const struct stack_image *image,

@@ -208,6 +208,8 @@ GBytes *trace_encode(const Trace *trace);
 /* Filling. */
 
 StringId trace_intern(Trace *trace, const char *text); /* NULL gives 0. */
+/* For text that is looked up millions of times: g_str_hash takes one byte at a time. */
+guint trace_hash_text(gconstpointer key);
 /* A row with no parent, on host 0, of which nothing is known yet. */
 struct trace_process trace_blank_process(void);
 void trace_add_blank_host(Trace *trace);

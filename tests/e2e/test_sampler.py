@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from harness import FIXTURES, SHIM, missing, need, record, run, summary, toolprof
+from harness import FIXTURES, SHIM, TOOLPROF, missing, need, record, run, summary, toolprof
 
 SOURCES = FIXTURES / "sampler"
 GOOGLETEST = Path("/usr/src/googletest/googletest")
 INCOMPLETE, NOT_SAMPLED = "[incomplete stack]", "[not sampled]"
+MANY_LOGS = "seq 400 | xargs -n1 true"
 
 
 def build_host(output, *flags):
@@ -124,6 +125,7 @@ def test_a_deep_stack_is_whole(host):
     ("in_handler", ["main", "on_signal", "second"]),
     ("in_kernel_code", ["main", "in_kernel_code"]),
     ("own_profiler", ["main", "first"]),
+    ("in_realigned", ["_start", "main", "in_realigned", "realigned", "descend", "first"]),
 ])
 def test_unwinds(host, scenario, frames):
     assert sample(scenario).percent(*frames) > 90
@@ -180,11 +182,22 @@ def test_no_data_from_the_stack_reaches_the_log(host):
     assert "password" not in run("zstd", "-dc", *Path("logs").iterdir()).stdout
 
 
-def test_the_same_logs_give_the_same_trace(host):
-    record_logs("sh", "-c", "./host brief & ./host in_handler & ./host keeps_secret; wait")
+def test_the_same_logs_give_the_same_trace_on_any_number_of_cores(host):
+    record_logs("sh", "-c", f"./host brief & ./host in_handler & {MANY_LOGS}; ./host keeps_secret; wait")
     collect()
-    toolprof("collect", "logs", "-o", "again.toolprof")
+    one_core = str(min(os.sched_getaffinity(0)))
+    run("taskset", "-c", one_core, TOOLPROF, "collect", "logs", "-o", "again.toolprof")
     assert Path("again.toolprof").read_bytes() == Path("build.toolprof").read_bytes()
+
+
+def test_programs_that_outnumber_the_descriptors_lose_names_but_no_logs(host):
+    for number in range(40):
+        shutil.copy("host", f"host{number}")
+    record_logs("sh", "-c", f"for program in host?*; do ./$program keeps_secret; done; {MANY_LOGS}",
+                TOOLPROF_SAMPLE="all", TOOLPROF_HZ=250)
+    run("prlimit", "--nofile=40", TOOLPROF, "collect", "logs")
+    assert summary()["processes"] == 443 and not summary()["gaps"]["damaged_logs"]
+    assert "have no names: the file had changed, or could not be read" in notes()
 
 
 @pytest.mark.parametrize("build_id", ["sha1", "none"])

@@ -104,7 +104,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GPtrArray) records = make_records(data, size);
     g_autoptr(GPtrArray) borrowed = g_ptr_array_new();
     g_ptr_array_extend(borrowed, records, NULL, NULL);
-    struct program_samples samples = replay_program(code, unwinder, borrowed);
+    struct program_samples samples = replay_program(unwinder, borrowed);
 
     g_autoptr(Trace) trace = trace_new();
     struct trace_process process = trace_blank_process();
@@ -113,7 +113,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_array_set_size(trace->hosts, 1);
     g_array_append_val(trace->processes, process);
     SampleTables *tables = sample_tables_new(trace, code);
-    sample_tables_add(tables, 0, &samples);
+    sample_tables_assign(tables, sample_tables_add(tables, &samples), 0, 0);
     sample_tables_finish(tables);
     program_samples_clear(&samples);
     g_assert_true(schema_check(trace, NULL));

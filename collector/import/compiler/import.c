@@ -119,9 +119,20 @@ static void describe_losses(const struct import *import, guint own_traces)
                       lost, lost == 1 ? "" : "s");
 }
 
+/* Far quicker than a look at every argument of every process. */
+static gboolean mentions_our_files(const Trace *trace)
+{
+    for (StringId id = 1; id < trace->strings->len; id++)
+        if (strstr(trace_string(trace, id), COMPILER_FILE_PREFIX))
+            return TRUE;
+    return FALSE;
+}
+
 void compiler_traces_import(Trace *trace, const GPtrArray *paths, gboolean is_running,
                             GPtrArray *spent)
 {
+    if (!paths->len && !mentions_our_files(trace))
+        return;
     g_autoptr(Tally) tally = tally_new();
     g_autoptr(GHashTable) unread = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
