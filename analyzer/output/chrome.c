@@ -21,6 +21,7 @@ struct writer {
     const Steps *steps;
     struct critical_path path;
     const struct track_bar **bar_of_row;
+    const struct track_bar **last_bar_of_step; /* The outermost of those that end last. */
     GString *out;
 };
 
@@ -100,6 +101,17 @@ static void add_process_facts(const struct writer *writer, guint32 row, cJSON *f
     cJSON_AddBoolToObject(facts, "critical", writer->path.timings[step].is_critical);
 }
 
+static void remember_bar(const struct writer *writer, const struct track_bar *bar)
+{
+    writer->bar_of_row[bar->row] = bar;
+    guint32 step = writer->steps->step_of_row[bar->row];
+    if (step == NO_STEP)
+        return;
+    const struct track_bar **last = &writer->last_bar_of_step[step];
+    if (!*last || (*last)->end_us < bar->end_us)
+        *last = bar;
+}
+
 static void emit_bar(const struct writer *writer, const struct track_bar *bar)
 {
     const Trace *trace = writer->trace;
@@ -110,7 +122,7 @@ static void emit_bar(const struct writer *writer, const struct track_bar *bar)
         event = track_event_new(trace, bar, "X", label, bar->start_us);
         json_add_text(event, "cat", tool_kind_name(tool_kind_of(trace, process)));
         add_process_facts(writer, bar->row, cJSON_AddObjectToObject(event, "args"));
-        writer->bar_of_row[bar->row] = bar;
+        remember_bar(writer, bar);
     } else {
         const struct trace_span *span = trace_span(trace, bar->span);
         event = track_event_new(trace, bar, "X", trace_string(trace, span->name), bar->start_us);
@@ -122,14 +134,20 @@ static void emit_bar(const struct writer *writer, const struct track_bar *bar)
     emit(writer->out, event);
 }
 
+/* A step's tool may end long before the step does, as a script that goes on by exec. */
+static const struct track_bar *bar_at(const struct writer *writer, guint32 step, gint64 time_us)
+{
+    const struct track_bar *tool = writer->bar_of_row[steps_at(writer->steps, step)->tool_row];
+    return time_us <= tool->end_us ? tool : writer->last_bar_of_step[step];
+}
+
 /* Each end of an arrow attaches to the bar that is open at its time. */
 static void emit_arrow(const struct writer *writer, guint32 id)
 {
     const struct step_edge *edge = steps_edge(writer->steps, id);
-    const struct track_bar *from =
-        writer->bar_of_row[steps_at(writer->steps, edge->from)->tool_row];
-    const struct track_bar *to = writer->bar_of_row[steps_at(writer->steps, edge->to)->tool_row];
+    const struct track_bar *from = bar_at(writer, edge->from, edge->time_ns / 1000);
     gint64 from_us = MAX(MIN(edge->time_ns / 1000, from->end_us - 1), from->start_us);
+    const struct track_bar *to = bar_at(writer, edge->to, from_us + 1);
     gint64 to_us = MAX(from_us, to->start_us);
     if (to_us >= to->end_us)
         return;
@@ -177,7 +195,10 @@ void chrome_export(const Trace *trace, GString *out)
     g_autoptr(GArray) bars = tracks_lay_out(trace);
     g_autofree const struct track_bar **bar_of_row =
         g_new(const struct track_bar *, trace->processes->len + 1);
-    struct writer writer = {.trace = trace, .steps = steps, .bar_of_row = bar_of_row, .out = out};
+    g_autofree const struct track_bar **last_bar_of_step =
+        g_new0(const struct track_bar *, steps_count(steps) + 1);
+    struct writer writer = {trace, steps, .bar_of_row = bar_of_row,
+                            .last_bar_of_step = last_bar_of_step, .out = out};
     critical_path_find(steps, &writer.path);
 
     g_string_append(out, "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[");

@@ -63,6 +63,18 @@ def test_chrome_has_bars_arrows_and_counters(sources):
     assert max(count.get("MiB", 0) for count in counts) > 1
 
 
+def test_an_arrow_leaves_when_its_file_is_finished(sources, work):
+    """Also if the compiler is a script that had long been replaced by then, as emcc is."""
+    (work / "gcc").write_text('#!/bin/sh\nexec cc "$@"\n')
+    (work / "gcc").chmod(0o755)
+    (work / "Makefile").write_text("app: a.o\n\t./gcc a.o -o app\na.o:\n\t./gcc -c a.c\n")
+    record("make")
+    rows = map(json.loads, toolprof("export", "--format", "processes").stdout.splitlines())
+    (assembler,) = (row for row in rows if row["name"] == "as")
+    (start,) = (event for event in export("chrome")["traceEvents"] if event["ph"] == "s")
+    assert start["ts"] == assembler["written_ns"][str(work / "a.o")] // 1000
+
+
 def test_compile_commands_agree_with_cmake(sources, work):
     need("cmake", "ninja", "clang-tidy")
     (work / "b.c").write_text('const char *b = GREETING;\nint f(void) { return 1 / 0; }\n')
