@@ -23,13 +23,9 @@ static GPtrArray *shown_options(const struct command *command)
     return options;
 }
 
-/* What to offer as the value of an option: "files", "" or "= WORD...". The words for a FORMAT are
- * those that lead the lines under "Formats:" in the command's details. */
-static char *value_offer(const struct command *command, const GOptionEntry *option)
+/* "= WORD..." or "". For a FORMAT, the words lead the lines under "Formats:" in the details. */
+static char *words_under_heading(const struct command *command, const char *name)
 {
-    const char *name = value_name(option);
-    if (g_regex_match_simple("FILE|HTML|TRACE|DIR|PATH", name, 0, 0))
-        return g_strdup("files");
     g_autofree char *heading = g_strconcat(name, "s:", NULL);
     g_auto(GStrv) lines = g_strsplit(command->details ? command->details : "", "\n", -1);
     char **line = lines;
@@ -44,16 +40,44 @@ static char *value_offer(const struct command *command, const GOptionEntry *opti
     return g_string_free(words, FALSE);
 }
 
-/* "command", "traces", "files" or "". */
-static const char *operand_offer(const struct command *command)
+/* "= a b c" for a description that ends in "a (default), b, c, or anything longer". */
+static char *words_in_list(const char *description)
+{
+    g_autoptr(GRegex) choice =
+        g_regex_new("\\w+(?= \\(default\\))|(?<=, | or )\\w+(?=,|$)", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    GString *words = g_string_new("=");
+    for (g_regex_match(choice, description, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *word = g_match_info_fetch(match, 0);
+        g_string_append_printf(words, " %s", word);
+    }
+    return g_string_free(words, FALSE);
+}
+
+/* What to offer as the value of an option: "files", "" or "= WORD...". */
+static char *value_offer(const struct command *command, const GOptionEntry *option)
+{
+    const char *name = value_name(option);
+    if (g_regex_match_simple("FILE|HTML|TRACE|DIR|PATH|PROGRAM", name, 0, 0))
+        return g_strdup("files");
+    if (strstr(option->description, " (default)"))
+        return words_in_list(option->description);
+    return words_under_heading(command, name);
+}
+
+/* "command", "traces", "files", "", or "= WORD..." for one of those words and then files. */
+static char *operand_offer(const struct command *command)
 {
     if (!command->most_operands || !command->operands)
-        return "";
-    if (g_regex_match_simple("(CMD|BUILD|COMMAND)\\.\\.\\.", command->operands, 0, 0))
-        return "command";
+        return g_strdup("");
+    if (g_str_has_suffix(command->operands, "COMMAND..."))
+        return g_strdup("command");
+    if (g_str_has_prefix(command->operands, "ACTION"))
+        return words_under_heading(command, "ACTION");
     gboolean only_traces = g_str_has_prefix(command->operands, "[TRACE]") ||
                            g_str_has_prefix(command->operands, "BEFORE");
-    return only_traces ? "traces" : "files";
+    return g_strdup(only_traces ? "traces" : "files");
 }
 
 static void append_roff(GString *out, const char *before, const char *text, const char *after)
@@ -106,7 +130,8 @@ static void describe_for_man(const struct command *command, GString *out)
 
 static void describe_for_bash(const struct command *command, GString *out)
 {
-    g_string_append_printf(out, "    operands[%s]='%s'\n", command->name, operand_offer(command));
+    g_autofree char *operands = operand_offer(command);
+    g_string_append_printf(out, "    operands[%s]='%s'\n", command->name, operands);
     g_autoptr(GString) names = g_string_new("--help");
     g_autoptr(GPtrArray) options = shown_options(command);
     for (guint i = 0; i < options->len; i++) {
@@ -147,9 +172,10 @@ static void append_zsh_option(GString *out, const struct command *command,
 static void describe_for_zsh(const struct command *command, GString *out)
 {
     g_autofree char *summary = g_shell_quote(command->summary);
+    g_autofree char *operands = operand_offer(command);
     g_string_append_printf(out, "subcommands+=(%s:%s)\n", command->name, summary);
     g_string_append_printf(out, "[[ $name == %s ]] && operands='%s' && specs=(", command->name,
-                           operand_offer(command));
+                           operands);
     g_autoptr(GPtrArray) options = shown_options(command);
     for (guint i = 0; i < options->len; i++) {
         const GOptionEntry *option = options->pdata[i];

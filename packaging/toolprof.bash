@@ -51,6 +51,8 @@ _toolprof() {
         _toolprof_offer "= -- ${options[$name]}" "$word"
     elif [[ $word == -* ]]; then
         _toolprof_offer "= ${options[$name]}" "$word"
+    elif [[ ${operands[$name]} == =* ]] && ((COMP_CWORD > 2)); then
+        _toolprof_offer files "$word"
     else
         _toolprof_offer "${operands[$name]}" "$word"
     fi

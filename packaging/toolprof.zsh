@@ -26,5 +26,6 @@ fi
 case $operands in
 traces) specs+=('*:trace:_files -g "*.toolprof(-.)"') ;;
 files) specs+=('*:file:_files') ;;
+'='*) specs+=("1:action:(${operands#= })" '*:file:_files') ;;
 esac
 _arguments -S '--help[Show its options]' $specs

@@ -73,6 +73,10 @@ def zsh_completes(line):
         ("export -o one.t.", "one.t.txt"),
         ("-- sha224s", "sha224sum"),
         ("record -q -- sha224s", "sha224sum"),
+        ("--sample n", "none"),
+        ("pgo dec", "decompress"),
+        ("pgo summarize one.t.", "one.t.txt"),
+        ("pgo compress --codec z", "zstd"),
         ("--no-ht", "--no-html"),
     ],
 )
