@@ -1,38 +1,46 @@
 #!/bin/bash
-# make-packages.sh FOLDER: makes the source archive there, and from that archive the .deb, which
-# shows that the archive is complete.
+# make-packages.sh FOLDER: makes the packages there, and prints their paths.
+#
+# In a checkout it makes the source archive, and has that archive make the .deb, which shows that it
+# is complete. In an unpacked archive it makes only the .deb.
 set -euo pipefail
 umask 022
 mkdir -p "$1"
 out=$(realpath "$1")
 cd "$(dirname "$0")/.."
-
 version=$(sed -n "s/^  version: '\(.*\)',$/\1/p" meson.build)
-architecture=$(dpkg --print-architecture)
-archive=$out/toolprof-$version.tar.xz
-deb=$out/toolprof_${version}_$architecture.deb
-SOURCE_DATE_EPOCH=$(git log -1 --format=%ct)
-export SOURCE_DATE_EPOCH
-
-git ls-files -z | tar --create --xz --file "$archive" --null --files-from - \
-    --transform "s|^|toolprof-$version/|S" --owner=0 --group=0 --numeric-owner --mode=go-w \
-    --mtime "@$SOURCE_DATE_EPOCH"
-
-scratch=$(mktemp -d)
+# Inside the sources, so that no name of a temporary folder gets into the programs.
+scratch=$(mktemp -d "$PWD/build-package.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
+
+if [[ -e .git ]]; then
+    archive=$out/toolprof-$version.tar.xz
+    git ls-files -z | tar --create --xz --file "$archive" --null --files-from - \
+        --transform "s|^|toolprof-$version/|S" --owner=0 --group=0 --numeric-owner --mode=go-w \
+        --mtime "@$(git log -1 --format=%ct)"
+    echo "$archive"
+    tar --extract --file "$archive" --directory "$scratch" --strip-components 1
+    bash "$scratch/packaging/make-packages.sh" "$out"
+    exit
+fi
+
+SOURCE_DATE_EPOCH=$(stat --format=%Y meson.build)
+export SOURCE_DATE_EPOCH
+architecture=$(dpkg --print-architecture)
+deb=$out/toolprof_${version}_$architecture.deb
 cd "$scratch"
-tar --extract --file "$archive" --strip-components 1
 root=$scratch/debian/toolprof
 {
-    meson setup build --prefix=/usr -Ddebug=false -Dtests=false &&
-        meson install -C build --destdir "$root" --strip
+    meson setup . .. --prefix=/usr -Ddebug=false -Dtests=false &&
+        meson install --destdir "$root" --strip
 } >build.log 2>&1 || { cat build.log >&2 && exit 1; }
 
 gzip -9n "$root/usr/share/man/man1/toolprof.1"
 mv "$root/usr/share/zsh/site-functions" "$root/usr/share/zsh/vendor-completions"
 mkdir "$root/DEBIAN"
 touch debian/control # dpkg-shlibdeps will not run without one.
-libraries=$(find "$root" -type f \( -executable -o -name '*.so' \) \
+# The 32-bit stubs have no symbols, which it would warn of.
+libraries=$(find "$root" -type f -executable ! -name 'libtoolprof-i?86.so' \
     -exec dpkg-shlibdeps -O --warnings=0 {} +)
 
 cat >"$root/DEBIAN/control" <<END
@@ -51,4 +59,4 @@ Description: find out why a build is slow
  faster, and writes a report as one HTML file.
 END
 dpkg-deb --root-owner-group --build "$root" "$deb" >/dev/null
-printf '%s\n' "$archive" "$deb"
+echo "$deb"
