@@ -22,6 +22,13 @@ static void append_bundle(GString *html, const char *bundle, const char *extensi
     g_string_append(html, g_bytes_get_data(bytes, NULL));
 }
 
+static void append_element(GString *markup, const char *id, const char *type, const char *text)
+{
+    g_string_append_printf(markup, "<script id=\"%s\" type=\"application/%s\">", id, type);
+    g_string_append(markup, text);
+    g_string_append(markup, "</script>\n");
+}
+
 static void append_deflated(GString *markup, const char *id, const void *data, gsize size)
 {
     uLongf deflated_size = compressBound(size);
@@ -29,8 +36,7 @@ static void append_deflated(GString *markup, const char *id, const void *data, g
     if (compress2(deflated, &deflated_size, data, size, DEFLATE_LEVEL) != Z_OK)
         g_error("out of memory");
     g_autofree char *text = g_base64_encode(deflated, deflated_size);
-    g_string_append_printf(markup, "<script id=\"%s\" type=\"application/zlib\">%s</script>\n", id,
-                           text);
+    append_element(markup, id, "zlib", text);
 }
 
 static void append_json(GString *markup, const char *id, const cJSON *data)
@@ -44,8 +50,7 @@ static void append_json(GString *markup, const char *id, const cJSON *data)
     /* With no "<" in it, nothing in the data can end its element or open a comment. */
     g_autoptr(GString) text = g_string_new(json);
     g_string_replace(text, "<", "\\u003c", 0);
-    g_string_append_printf(markup, "<script id=\"%s\" type=\"application/json\">%s</script>\n", id,
-                           text->str);
+    append_element(markup, id, "json", text->str);
 }
 
 void page_append_json(GString *markup, const char *name, const cJSON *data)
@@ -65,7 +70,9 @@ gboolean page_write(const struct page *page, const char *path, GError **error)
     page_append_text(html, page->title);
     g_string_append(html, "</title>\n<style>");
     append_bundle(html, page->bundle, "css");
-    g_string_append_printf(html, "</style>\n<body>\n%s\n", page->body ? page->body : "");
+    g_string_append(html, "</style>\n<body>\n");
+    g_string_append(html, page->body ? page->body : "");
+    g_string_append_c(html, '\n');
     append_json(html, "data", page->data);
     g_string_append(html, "<script>");
     append_bundle(html, page->bundle, "js");

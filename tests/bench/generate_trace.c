@@ -1,8 +1,11 @@
-/* generate_trace PROCESSES READS HOSTS OUTPUT
+/* generate_trace PROCESSES READS HOSTS OUTPUT [NOISE]
  *
  * Writes the trace of a build that never ran: ninja -j64 on each host, compiling components of C++
  * sources with long command lines, archiving each component and linking every few of them. Each
- * compiler reads READS headers and is sampled. The same arguments give the same trace. */
+ * compiler reads READS headers and is sampled. The same arguments give the same trace.
+ *
+ * NOISE makes it as hard to compress as a build can be: each source, header and function gets that
+ * many random letters in its name, and each compiler reports spans with such names. */
 #include "toolprof/trace.h"
 
 #include <math.h>
@@ -19,7 +22,7 @@
 struct build {
     Trace *trace;
     GRand *random;
-    int reads;
+    int reads, noise;
     guint32 host, ninja, first_header;
     gint64 free_ns[JOBS];
     /* What the next archive and the next link take, and when the last of that was finished. */
@@ -44,6 +47,14 @@ static int pick(struct build *build, int count)
 static const char *pick_word(struct build *build)
 {
     return words[pick(build, G_N_ELEMENTS(words))];
+}
+
+static char *noise(GRand *random, int letters)
+{
+    char *text = g_malloc0((gsize)letters + 1);
+    for (int i = 0; i < letters; i++)
+        text[i] = (char)g_rand_int_range(random, 'a', 'z' + 1);
+    return text;
 }
 
 /* Mostly near `typical`, with a long tail. */
@@ -164,12 +175,22 @@ static void add_compiler_events(struct build *build, guint component)
         g_array_append_val(build->trace->samples, sample);
         last_process(build)->samples.count++;
     }
+    struct trace_process *process = last_process(build);
+    process->spans = (struct trace_range){build->trace->spans->len, build->noise ? 2 : 0};
+    for (guint32 i = 0; i < process->spans.count; i++) {
+        g_autofree char *name = noise(build->random, build->noise);
+        struct trace_span span = {
+            trace_intern(build->trace, name), trace_intern(build->trace, "phase"), 0,
+            process->start_ns, process->start_ns + (process->end_ns - process->start_ns) / (i + 2)};
+        g_array_append_val(build->trace->spans, span);
+    }
 }
 
 static void add_compile(struct build *build, guint component, const char *folder, const char *flags)
 {
-    g_autofree char *stem = g_strdup_printf("%s/%s_%s_%u", folder, pick_word(build),
-                                            pick_word(build), build->objects.files->len);
+    g_autofree char *letters = noise(build->random, build->noise);
+    g_autofree char *stem = g_strdup_printf("%s/%s_%s_%u%s", folder, pick_word(build),
+                                            pick_word(build), build->objects.files->len, letters);
     g_autofree char *temporary = g_strdup_printf("/tmp/cc%08x.s", g_rand_int(build->random));
     g_autofree char *driver_command = g_strdup_printf(
         "/usr/bin/c++ %s -MD -MF obj/%s.o.d -c ../%s.cc -o obj/%s.o", flags, stem, stem, stem);
@@ -241,31 +262,39 @@ static void add_component(struct build *build, guint component, guint last_row)
                     &build->archives, NULL);
 }
 
-static void add_host(Trace *trace, GRand *random, guint processes, int reads)
+static void add_host(Trace *trace, GRand *random, guint processes, int reads, int letters)
 {
     g_autoptr(GArray) objects = g_array_new(FALSE, FALSE, sizeof(guint32));
     g_autoptr(GArray) archives = g_array_new(FALSE, FALSE, sizeof(guint32));
-    struct build build = {
-        trace, random, reads, trace->hosts->len, .objects = {objects}, .archives = {archives}};
+    struct build build = {trace,
+                          random,
+                          reads,
+                          letters,
+                          trace->hosts->len,
+                          .objects = {objects},
+                          .archives = {archives}};
     g_autofree char *name = g_strdup_printf("builder-%u", build.host + 1);
     StringId id = trace_intern(trace, name);
     struct trace_host host = {id, id, JOBS, TRACE_UNKNOWN, G_GINT64_CONSTANT(128) << 30};
     g_array_append_val(trace->hosts, host);
 
     build.first_header = trace->files->len;
-    for (int i = 0; i < HEADERS; i++)
-        add_file(&build, "/src/%s/%s_%d.h", pick_word(&build), pick_word(&build), i);
+    for (int i = 0; i < HEADERS; i++) {
+        g_autofree char *end = noise(random, letters);
+        add_file(&build, "/src/%s/%s_%d%s.h", pick_word(&build), pick_word(&build), i, end);
+    }
     guint last_row = trace->processes->len + processes;
     build.ninja = add_process(&build, TRACE_NO_ROW, "/usr/bin/ninja -j" G_STRINGIFY(JOBS), 0, 0);
     for (guint component = 0; trace->processes->len < last_row; component++)
         add_component(&build, component, last_row);
 }
 
-static void add_stacks(Trace *trace, GRand *random)
+static void add_stacks(Trace *trace, GRand *random, int letters)
 {
     for (gint32 row = 0; row < STACKS; row++) {
+        g_autofree char *end = noise(random, letters);
         g_autofree char *name =
-            g_strdup_printf("%s_%d(tree_node*)", words[row % G_N_ELEMENTS(words)], row);
+            g_strdup_printf("%s_%d%s(tree_node*)", words[row % G_N_ELEMENTS(words)], row, end);
         struct trace_function function = {trace_intern(trace, name),
                                           trace_intern(trace, "/usr/lib/gcc/cc1plus")};
         struct trace_stack stack = {
@@ -277,19 +306,21 @@ static void add_stacks(Trace *trace, GRand *random)
 
 int main(int argc, char **argv)
 {
-    guint64 processes = 0, reads = 0, hosts = 0;
-    if (argc != 5 || !g_ascii_string_to_unsigned(argv[1], 10, 2, G_MAXINT32, &processes, NULL) ||
+    guint64 processes = 0, reads = 0, hosts = 0, letters = 0;
+    if (argc < 5 || argc > 6 ||
+        (argc == 6 && !g_ascii_string_to_unsigned(argv[5], 10, 0, 200, &letters, NULL)) ||
+        !g_ascii_string_to_unsigned(argv[1], 10, 2, G_MAXINT32, &processes, NULL) ||
         !g_ascii_string_to_unsigned(argv[2], 10, 0, HEADERS, &reads, NULL) ||
         !g_ascii_string_to_unsigned(argv[3], 10, 1, processes / 2, &hosts, NULL)) {
-        fputs("Usage: generate_trace PROCESSES READS HOSTS OUTPUT\n", stderr);
+        fputs("Usage: generate_trace PROCESSES READS HOSTS OUTPUT [NOISE]\n", stderr);
         return 2;
     }
 
     g_autoptr(Trace) trace = trace_new();
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    add_stacks(trace, random);
+    add_stacks(trace, random, (int)letters);
     for (guint host = 0; host < hosts; host++)
-        add_host(trace, random, processes / hosts, (int)reads);
+        add_host(trace, random, processes / hosts, (int)reads, (int)letters);
     trace_seal(trace);
 
     g_autoptr(GError) error = NULL;

@@ -25,7 +25,8 @@ browserTest("a header shows its chains and compiles", async (open) => {
   const row = page.locator(".compiler-list tbody tr");
   await row.click();
   assert.equal(await row.locator("td").nth(5).textContent(), "4");
-  assert.ok((await details.locator("h2").textContent())?.endsWith(`${MARKUP}/include/bulk.h`));
+  assert.equal(await details.locator("h2").textContent(), "bulk.h");
+  assert.ok((await details.locator("h2 + p").textContent())?.endsWith(`${MARKUP}/include`));
   assert.equal(await details.getByRole("button", { name: "clang plain.c" }).count(), 3);
 
   await details.getByRole("button", { name: "umbrella.h" }).click();

@@ -24,5 +24,15 @@ browserTest("a reason leads to its steps, and a step to its flags", async (open)
 
   await page.getByText(`Flags: -O1 → ${MARKUP}`).click();
   assert.deepEqual(await steps.allTextContents(), ["a.o"]);
-  assert.deepEqual(await page.locator("aside pre").allTextContents(), ["-O1", MARKUP]);
+  assert.deepEqual(await page.locator("aside li").allTextContents(), ["-O1", MARKUP]);
+});
+
+browserTest("the step that was picked survives a reload", async (open) => {
+  const page = await open(diffPage("a.o CFLAGS=-O1", "a.o b.o CFLAGS=-O2"));
+  const last = page.getByRole("region", { name: "Changed steps" }).locator("td.name").nth(1);
+  const name = await last.innerText();
+  await last.click();
+  await page.waitForURL((url) => url.hash.includes(name));
+  await page.reload();
+  assert.equal(await page.locator("aside h3").innerText(), name);
 });

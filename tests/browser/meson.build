@@ -2,13 +2,14 @@ browser_tests = [
   'chrome',
   'compiler',
   'diff',
-  'profile',
   'format',
-  'wasm-times',
   'layout',
+  'palette',
+  'profile',
   'report',
   'report-large',
   'timeline',
+  'wasm-times',
 ]
 
 node = find_program('node', required: false)

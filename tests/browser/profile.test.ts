@@ -7,13 +7,14 @@ import { test } from "node:test";
 import type { Locator, Page } from "playwright-core";
 import { Camera } from "../../analyzer/viewer/callgraph/camera";
 import { layoutFlame } from "../../analyzer/viewer/profile/flame-layout";
-import { NO_ROW, Scope, Stacks } from "../../analyzer/viewer/profile/stacks";
+import { FrameKind, NO_ROW, Scope, Stacks } from "../../analyzer/viewer/profile/stacks";
 import { browserTest, painted } from "./harness";
+import { writtenOn } from "./reports";
 import { FIXTURES, TOOLPROF, run, scratchFolder, toolprof } from "./tools";
 
 const HOSTILE = "</script><img/src=x/onerror=alert(1)>";
 
-/** a 1; a > b 2; a > b > a 3; a > c 6, of which only the last is in segment 1. */
+/** a 1; a > b 2; a > b > a 3; a > c 6. */
 function smallStacks(): Stacks {
   return new Stacks({
     unit: "hits",
@@ -21,11 +22,8 @@ function smallStacks(): Stacks {
     samplesInAll: 4,
     frames: ["a", "b", "c"].map((name) => [name, 0, "", 0]),
     callerDistances: [0, 1, 1, 3],
-    nodeFrames: [0, 1, 0, 2],
-    sampleNodeSteps: [0, 1, 1, 1],
-    sampleOwners: [0, 0, 0, 1],
-    sampleSegments: [0, 0, 0, 1],
-    sampleWeights: [1, 2, 3, 6],
+    nodeFrames: Int32Array.of(0, 1, 0, 2),
+    samples: [1, 2, 3, 6].map((weight, node) => ({ node, owner: 0, segment: 0, weight })),
   });
 }
 
@@ -71,6 +69,21 @@ test("a chain that passes its weight on folds into its last function", () => {
   const [, level] = layoutFlame(new Scope(stacks, [stacks.samples[2]]), NO_ROW, 120, true);
   assert.deepEqual(level, [{ node: 2, folded: [0, 1], leftPx: 0, widthPx: 120 }]);
   assert.equal(layoutFlame(new Scope(stacks, stacks.samples), NO_ROW, 120, true).length, 4);
+});
+
+test("a chain of programs folds too, but not into a function", () => {
+  const kinds = [FrameKind.Program, FrameKind.Program, FrameKind.Function];
+  const stacks = new Stacks({
+    ...smallStacks().data,
+    frames: kinds.map((kind) => ["", 0, "", kind]),
+    callerDistances: [0, 1, 1],
+    nodeFrames: Int32Array.of(0, 1, 2),
+  });
+  const levels = layoutFlame(new Scope(stacks, [stacks.samples[2]]), NO_ROW, 120, true);
+  assert.deepEqual(
+    levels.map(([{ node }]) => node),
+    [NO_ROW, 1, 2],
+  );
 });
 
 test("the lens magnifies its middle and leaves what is far away", () => {
@@ -136,6 +149,25 @@ browserTest("the lists of a call graph lead to its nodes", async (open) => {
   assert.equal(await page.getByRole("status").innerText(), "1 found in 4 functions, 4 edges");
 });
 
+browserTest("the labels of edges do not run into each other", async (open) => {
+  const folder = scratchFolder();
+  const nodes = `1 [label="a\\n90.00%"]; 2 [label="b\\n80.00%"]`;
+  writeFileSync(
+    join(folder, "in.dot"),
+    `digraph { ${nodes}; 1 -> 2 [label="71.00%"]; 2 -> 1 [label="62.00%"] }`,
+  );
+  toolprof(folder, "callgraph", "in.dot");
+  const written = await writtenOn((await open(join(folder, "callgraph.html"))).locator("canvas"));
+  assert.ok(written.some(({ text }) => text === "71.00%"));
+  written.forEach((a, i) => {
+    for (const b of written.slice(0, i))
+      assert.ok(
+        a.right < b.left || b.right < a.left || Math.abs(a.middle - b.middle) > 9,
+        `${a.text} ${b.text}`,
+      );
+  });
+});
+
 browserTest("names stay text in a call graph, and an empty one says so", async (open) => {
   const folder = scratchFolder();
   writeFileSync(join(folder, "in.dot"), `digraph { 1 [label="${HOSTILE}\\n5.00%"] }`);
@@ -173,6 +205,12 @@ browserTest("the report divides a build, a phase and a process", async (open) =>
   const whole = await open(join(folder, "build.html"), "#view=flame&flame.phase=small");
   await whole.getByRole("searchbox", { name: "Find a function" }).fill("fifth");
   assert.match(await whole.locator(".explorer").getByRole("status").innerText(), /^100.0% of/);
+  const fold = whole.getByRole("button", { name: "Fold chains" });
+  await fold.click();
+  const folds = await fold.getAttribute("aria-pressed");
+  await whole.waitForURL(/fold/);
+  await whole.reload();
+  assert.equal(await fold.getAttribute("aria-pressed"), folds);
   await whole.getByRole("tab", { name: "Call graph" }).click();
   await whole.getByText("install the package graphviz").waitFor();
 });

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { formatBytes, formatDuration } from "../../analyzer/viewer/shared/format";
 import { browserTest, painted } from "./harness";
-import { details, record, sampleReport, stateWhen } from "./reports";
-import { scratchFolder, toolprof } from "./tools";
+import { details, openTab, record, region, sampleReport, stateWhen, titled } from "./reports";
+import { FIXTURES, run, scratchFolder, toolprof } from "./tools";
 
 interface Summary {
   wall_s: number;
@@ -16,8 +16,6 @@ interface Summary {
 }
 
 const summary = () => JSON.parse(toolprof(sampleReport().folder, "summary", "--json")) as Summary;
-const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
-const openTab = (page: Page, name: string) => page.getByRole("tab", { name, exact: true }).click();
 const firstCells = (page: Page) => page.locator("tbody tr:visible td:first-child").allInnerTexts();
 
 async function forEachTab(page: Page, check: () => Promise<void>): Promise<void> {
@@ -133,4 +131,114 @@ browserTest("one short process makes a whole report, whatever the address says",
   await forEachTab(page, async () =>
     assert.doesNotMatch(await page.locator("body").innerText(), /NaN|undefined|Infinity|null/),
   );
+});
+
+browserTest("the headline has all of a long command", async (open) => {
+  const script = `: ${"--a-long-option ".repeat(5)}; true`;
+  const page = await open(record(["sh", "-c", script]).path);
+  assert.equal(await page.locator("h1").innerText(), `sh -c '${script}'`);
+});
+
+browserTest("the overview says when processes waited for a core", async (open) => {
+  const folder = scratchFolder();
+  run(folder, ["gcc", join(FIXTURES, "profile", "shares.c"), "-o", "shares"]);
+  const cpu = /\d+/.exec(run(folder, ["grep", "Cpus_allowed_list", "/proc/self/status"]))?.[0];
+  const crowd = "for n in 1 2 3 4; do ./shares & done; wait";
+  const page = await open(record(["taskset", "-c", `${cpu}`, "sh", "-c", crowd], 0, folder).path);
+  assert.match(
+    await region(page, "Cores were short").innerText(),
+    /waited [\d.]+.* for a free core/,
+  );
+});
+
+browserTest(
+  "headers that rebuild the same share a line, and a long path keeps its name",
+  async (open) => {
+    const folder = scratchFolder();
+    const deep = join("a-long-folder-name".repeat(12), "b");
+    mkdirSync(join(folder, deep), { recursive: true });
+    const headers = ["one.h", "two.h", "three.h"].map((name) => join(deep, name));
+    for (const path of headers) writeFileSync(join(folder, path), `// ${path}\n`);
+    writeFileSync(join(folder, "a.c"), headers.map((path) => `#include "${path}"\n`).join(""));
+    const page = await open(record(["cc", "-c", "a.c"], 0, folder).path);
+    const lines = await region(page, "Headers").getByRole("listitem").allTextContents();
+    assert.match(lines.join("\n"), /^one\.hand 2 more, 1 step[^\n]*$/);
+
+    await openTab(page, "Headers");
+    const cell = page.getByRole("cell", { name: "one.h" });
+    assert.equal(await cell.innerText(), headers[0]);
+    const [outer, text] = [await cell.boundingBox(), await cell.locator("[dir]").boundingBox()];
+    assert.ok(outer && text && text.width > outer.width);
+    assert.ok(text.x + text.width <= outer.x + outer.width);
+  },
+);
+
+browserTest("a phase of the overview leads to its processes, in the same colour", async (open) => {
+  const page = await open(sampleReport().path, "#step=0");
+  const line = region(page, "Phases")
+    .getByRole("listitem")
+    .filter({ has: page.getByRole("button") })
+    .nth(1);
+  const name = await line.getByRole("button").innerText();
+  const style = await line.locator(".meter > span").getAttribute("style");
+  await page.locator(".scaling").getByText("cores").waitFor();
+  await line.getByRole("button").click();
+  await region(page, `Processes in ${name}`).waitFor();
+  await page.getByText("CPU time of the whole build").waitFor();
+  const swatch = await page.locator("tr.selected .swatch").getAttribute("style");
+  assert.ok(swatch && style?.endsWith(swatch), `${style} and ${swatch}`);
+});
+
+browserTest("each view says whether it shows the selection", async (open) => {
+  const page = await open(sampleReport().path, "#view=flame&step=0");
+  await page.getByText(/ in slow\.o\. Click a bar/).waitFor();
+  const note = page.getByText("Of the whole build, not of the selection").locator("visible=true");
+  for (const name of ["Headers", "Call graph"]) {
+    await openTab(page, name);
+    await note.waitFor();
+  }
+  await page.keyboard.press("Escape");
+  await note.waitFor({ state: "detached" });
+});
+
+browserTest("Back keeps the filters, and a pasted address sets them", async (open) => {
+  const page = await open(sampleReport().path);
+  await openTab(page, "Steps");
+  await page.getByRole("searchbox").fill("quick");
+  await page.goBack();
+  await region(page, "Findings").waitFor();
+  assert.deepEqual(await stateWhen(page, (state) => !state.view), { "steps-find": "quick" });
+
+  await page.evaluate(() => (location.hash = "#view=steps&steps-find=slow"));
+  await page.getByRole("cell", { name: "slow.o" }).waitFor();
+  assert.deepEqual(await firstCells(page), ["slow.o"]);
+});
+
+browserTest(
+  "the keyboard keeps its place from a table to a step and on to the next",
+  async (open) => {
+    const page = await open(sampleReport().path, "#view=steps&steps-sort=Step");
+    const hasFocus = (place: string) => page.locator(`${place}:focus`).waitFor();
+    await page.locator("thead button").last().focus();
+    for (const key of ["Tab", "ArrowDown", "ArrowDown"]) await page.keyboard.press(key);
+    assert.equal(await page.locator("tr[tabindex='0']").count(), 1);
+    await page.keyboard.press("Enter");
+    await titled(page, "quick.o");
+    await hasFocus("#timeline-panel");
+
+    await region(page, "Needed by").getByRole("button").press("Enter");
+    await titled(page, "program");
+    await hasFocus(".details");
+  },
+);
+
+browserTest("a step that a finding led to leads back to it", async (open) => {
+  const page = await open(sampleReport().path, "#view=timeline&focus=critical-path");
+  await details(page).getByRole("button", { name: "program" }).click();
+  await details(page).getByRole("button", { name: "‹ Critical path" }).click();
+  await details(page).getByText("The longest chain").waitFor();
+  assert.deepEqual(await stateWhen(page, (state) => !state.step), {
+    view: "timeline",
+    focus: "critical-path",
+  });
 });

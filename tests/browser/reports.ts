@@ -50,10 +50,11 @@ export function sampleReport(): Report {
   return (sample = record(["make"], 0, folder));
 }
 
-export function generatedPage(processes: number, hosts: number): string {
+/** `noise` is the number of random letters in each name. */
+export function generatedPage(processes: number, hosts: number, noise = 0): string {
   const folder = scratchFolder();
   const generator = join(BUILD, "tests", "bench", "generate_trace");
-  run(folder, [generator, `${processes}`, "4", `${hosts}`, "build.toolprof"]);
+  run(folder, [generator, `${processes}`, "4", `${hosts}`, "build.toolprof", `${noise}`]);
   toolprof(folder, "report", "build.toolprof", "-o", "build.html");
   return join(folder, "build.html");
 }
@@ -67,6 +68,12 @@ export const middleOf = (report: Report, row: Row) =>
 
 export const canvasOf = (page: Page, track: string) => page.locator(`.track.${track} canvas`);
 export const details = (page: Page) => page.getByRole("complementary", { name: "Details" });
+
+export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
+export const openTab = (page: Page, name: string) =>
+  page.getByRole("tab", { name, exact: true }).click();
+export const titled = (page: Page, name: string) =>
+  details(page).getByRole("heading", { name, exact: true }).waitFor();
 
 const LANE_PX = 19;
 
@@ -104,4 +111,32 @@ export async function stateWhen(page: Page, isReady: (state: Record<string, stri
   const read = (url: URL) => Object.fromEntries(new URLSearchParams(url.hash.slice(1)));
   await page.waitForURL((url) => Boolean(isReady(read(url))));
   return read(new URL(page.url()));
+}
+
+export interface Written {
+  text: string;
+  left: number;
+  right: number;
+  middle: number;
+}
+
+/** The text that a canvas writes when it is next painted, which this makes happen. */
+export async function writtenOn(canvas: Locator): Promise<Written[]> {
+  await canvas.waitFor();
+  await painted(canvas.page());
+  return canvas.evaluate(async (element: HTMLCanvasElement) => {
+    const written: Written[] = [];
+    const pen = element.getContext("2d");
+    if (!pen) return written;
+    const fillText = pen.fillText.bind(pen);
+    pen.fillText = (text, x, middle) => {
+      const box = pen.measureText(text);
+      const [left, right] = [x - box.actualBoundingBoxLeft, x + box.actualBoundingBoxRight];
+      written.push({ text, left, right, middle });
+    };
+    element.style.width = `${element.clientWidth - 1}px`;
+    await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+    pen.fillText = fillText;
+    return written;
+  });
 }

@@ -1,4 +1,6 @@
 // tests/browser/run tests/browser/screenshot.ts PAGE.html[#STATE] OUT.png [light|dark] [HEIGHT]
+//
+// VISION=protanopia, deuteranopia or tritanopia shows the page as such a reader sees it.
 
 import { resolve } from "node:path";
 import { LAPTOP, launchBrowser } from "./tools";
@@ -12,6 +14,10 @@ async function main(address: string, path: string, scheme?: string, height?: str
   page.on("pageerror", (error) => console.error(error));
   await page.goto(`file://${resolve(address)}`, { waitUntil: "networkidle" });
   await page.locator("[aria-busy=true]").first().waitFor({ state: "detached" });
+  const type = (process.env.VISION ?? "none") as "none";
+  await (
+    await page.context().newCDPSession(page)
+  ).send("Emulation.setEmulatedVisionDeficiency", { type });
   // The folder, host and date of a recording are nothing to publish.
   await page.screenshot({ path, style: ".headline p { visibility: hidden }" });
   await browser.close();

@@ -13,14 +13,14 @@ import {
   spot,
   stateWhen,
   themeColor,
+  titled,
+  writtenOn,
 } from "./reports";
 import { FIXTURES, scratchFolder } from "./tools";
 
 const TIMELINE = "#view=timeline";
 const slowSleep = () => rowWith(sampleReport(), "sleep", "3");
 const inSlowStep = () => middleOf(sampleReport(), slowSleep());
-const titled = (page: Page, name: string) =>
-  details(page).getByRole("heading", { name, exact: true }).waitFor();
 
 /** The range in view, once it is not the one given. */
 async function nextRange(page: Page, before: { from?: string; to?: string } = {}) {
@@ -208,6 +208,54 @@ browserTest("spans lie under the process that reported them", async (open) => {
   const page = await open(report.path, TIMELINE + range);
   const canvas = canvasOf(page, "processes");
   await canvas.click(await spot(canvas, 0.5, 2));
+  await titled(page, outermost.name);
+  await stateWhen(page, (state) => state.span);
+  await page.reload();
+  await details(page).getByRole("button", { name: "cc1plus main.c" }).click();
   await titled(page, "cc1plus main.c");
-  assert.equal(await page.getByRole("tooltip").locator("strong").innerText(), outermost.name);
+});
+
+browserTest("a compiler's inner spans wait for their step to be opened", async (open) => {
+  const source = join(FIXTURES, "report", "main.c");
+  const script = `for n in a b; do c++ -S -include regex "$0" -o $n.s; done`;
+  const report = record(["sh", "-c", script, source], 0, scratchFolder(), "--compiler-traces");
+  const look = async (state: string) => {
+    const page = await open(report.path, TIMELINE + state);
+    const canvas = canvasOf(page, "processes");
+    const names = (await writtenOn(canvas)).map(({ text }) => text);
+    return { names, hints: await page.getByText("Select a step for all its spans").count() };
+  };
+  const [whole, step] = [await look(""), await look("&step=0")];
+  assert.deepEqual(
+    [whole.hints, whole.names.includes("Parse"), whole.names.includes("regex")],
+    [1, true, false],
+  );
+  assert.deepEqual([step.hints, step.names.includes("regex")], [0, true]);
+});
+
+browserTest("no option is split between lines, and no colour is named twice", async (open) => {
+  const options = Array.from({ length: 20 }, (_, i) => `--with-option-${i}`);
+  const page = await open(
+    record(["sh", "-c", `/bin/true ${options.join(" ")}; :`]).path,
+    `${TIMELINE}&process=1`,
+  );
+  const lineCounts = await details(page)
+    .locator(".command")
+    .evaluate((command) =>
+      [...command.children].map((word) => {
+        const range = new Range();
+        range.selectNodeContents(word);
+        return range.getClientRects().length;
+      }),
+    );
+  assert.deepEqual(lineCounts, Array(21).fill(1));
+  assert.equal(
+    await page
+      .locator("#timeline-panel footer")
+      .getByText(/shell|other/)
+      .last()
+      .innerText(),
+    "shell or other",
+  );
+  assert.match(await page.locator(".track.curve").last().innerText(), /^Memory\s+0 to [\d.]+ MiB/);
 });

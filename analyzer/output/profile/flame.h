@@ -7,4 +7,4 @@
 cJSON *flame_json(const Profile *profile);
 
 /* The report's part: the build's stacks, each with its process and phase. */
-cJSON *flame_report_json(const Answers *answers);
+cJSON *flame_report_json(const Answers *answers, guint most_samples);

@@ -1,29 +1,50 @@
 /* Command lines outweigh all else in a large build. They go into parts of their own, which the page
  * unpacks only for a click or a search, and the longest-running get the room first. */
 #include "analysis/command_line.h"
-#include "columns.h"
+#include "output/columns.h"
 #include "output/page.h"
 #include "parts.h"
 
-#define ROOM_BYTES (3 << 20)
 #define ROWS_IN_PART 1000
-#define WORDS_IN_PART 200000
+#define TEXT_BYTES_IN_PART (1 << 20)
 #define WRITES_KEPT 5
+#define INDEX_BYTES_A_ROW 8 /* At most. */
+#define MOST_MISSES 8
 
-/* Rows of one rank stay in order of start, where neighbours have most in common. */
-static guint rank_of(const struct trace_process *process)
+struct candidate {
+    guint32 row;
+    guint rank;
+};
+
+/* Ranks are coarse, since rows of one rank stay in order of start, where neighbours have most in
+ * common. A step shows the command of its tool, so those come well before the others. */
+static guint rank_of(const Answers *answers, guint32 row, gint64 weight_ns)
 {
+    const struct trace_process *process = trace_process(answers->trace, row);
     if (process->signal > 0 || (process->flags & PROCESS_UNFINISHED))
         return G_MAXUINT;
-    guint rank = g_bit_storage((gulong)(process->end_ns - process->start_ns)) / 2;
-    return process->exit_code > 0 ? rank + 4 : rank;
+    guint32 step = answers->steps->step_of_row[row];
+    gboolean is_tool = step != NO_STEP && steps_at(answers->steps, step)->tool_row == row;
+    return g_bit_storage((gulong)MAX(weight_ns, 0)) / 2 + (is_tool ? 3 : 0) +
+           (process->exit_code > 0 ? 4 : 0);
 }
 
-static int by_rank(gconstpointer left, gconstpointer right, gpointer trace)
+static int by_rank(gconstpointer left, gconstpointer right)
 {
-    guint a = rank_of(trace_process(trace, *(const guint32 *)left));
-    guint b = rank_of(trace_process(trace, *(const guint32 *)right));
-    return (a < b) - (a > b);
+    const struct candidate *a = left, *b = right;
+    return (a->rank < b->rank) - (a->rank > b->rank);
+}
+
+static GArray *ranked_candidates(const Answers *answers)
+{
+    g_autofree gint64 *weights = extent_process_weights(answers);
+    GArray *candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate));
+    for (guint32 row = 0; row < answers->trace->processes->len; row++) {
+        struct candidate candidate = {row, rank_of(answers, row, weights[row])};
+        g_array_append_val(candidates, candidate);
+    }
+    g_array_sort(candidates, by_rank); /* Stable. */
+    return candidates;
 }
 
 static void add_files(Columns *columns, const Answers *answers, const struct trace_process *process)
@@ -43,7 +64,8 @@ static void add_files(Columns *columns, const Answers *answers, const struct tra
     columns_add(columns, "written_count", MIN(counts[ACCESS_WRITE], WRITES_KEPT));
 }
 
-static void add_command(Columns *columns, const Answers *answers, guint32 row)
+/* Returns the length of the command. */
+static gsize add_command(Columns *columns, const Answers *answers, guint32 row)
 {
     const Trace *trace = answers->trace;
     const struct trace_process *process = trace_process(trace, row);
@@ -52,41 +74,59 @@ static void add_command(Columns *columns, const Answers *answers, guint32 row)
                 process->max_rss_bytes < 0 ? TRACE_UNKNOWN : process->max_rss_bytes / 1024);
     columns_add_text(columns, "cwd", trace_string(trace, process->cwd));
     columns_add(columns, "word_count", process->arguments.count);
+    gsize bytes = 0;
     for (guint32 i = 0; i < process->arguments.count; i++) {
         g_autofree char *word = command_line_quoted_word(trace_argument(trace, process, i));
         columns_add_text(columns, "word", word);
+        bytes += strlen(word) + 1;
     }
     add_files(columns, answers, process);
+    return bytes;
 }
 
-void report_append_commands(const Answers *answers, GString *markup)
+/* Returns how many of the candidates it took: at least one. */
+static guint append_part(const Answers *answers, const struct candidate *candidates, guint count,
+                         gsize text_bytes, guint number, GString *markup)
 {
-    const Trace *trace = answers->trace;
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(guint32));
-    for (guint32 row = 0; row < trace->processes->len; row++)
-        g_array_append_val(rows, row);
-    g_array_sort_with_data(rows, by_rank, (gpointer)trace);
+    Columns *columns = columns_new();
+    guint taken = 0;
+    for (gsize bytes = 0; taken < MIN(count, ROWS_IN_PART) && bytes <= text_bytes; taken++)
+        bytes += add_command(columns, answers, candidates[taken].row);
+    g_autofree char *name = g_strdup_printf("commands-%u", number);
+    g_autoptr(cJSON) json = columns_finish(columns);
+    page_append_json(markup, name, json);
+    return taken;
+}
 
+void report_append_commands(const Answers *answers, struct extent *extent, GString *markup)
+{
+    g_autoptr(GArray) ranked = ranked_candidates(answers);
+    const struct candidate *candidates = (struct candidate *)ranked->data;
     Columns *index = columns_new();
-    gsize limit = markup->len + ROOM_BYTES;
+    gsize start = markup->len;
     gint64 last_row = 0;
-    guint next = 0;
-    for (guint part = 0; next < rows->len && markup->len < limit; part++) {
-        Columns *columns = columns_new();
-        guint first = next;
-        for (gsize words = 0;
-             next < rows->len && next - first < ROWS_IN_PART && words < WORDS_IN_PART; next++) {
-            guint32 row = g_array_index(rows, guint32, next);
-            add_command(columns, answers, row);
-            words += trace_process(trace, row)->arguments.count;
-            columns_add(index, "row_change", row - last_row);
-            last_row = row;
+    guint rows = 0, parts = 0, misses = 0;
+    for (guint next = 0; next < ranked->len && misses < MOST_MISSES;) {
+        gsize before = markup->len;
+        guint taken = append_part(answers, candidates + next, ranked->len - next,
+                                  TEXT_BYTES_IN_PART >> misses, parts, markup);
+        if (markup->len - start + (gsize)(rows + taken) * INDEX_BYTES_A_ROW > extent->most) {
+            /* Smaller parts may fit, and one huge command must not keep out all after it. */
+            g_string_truncate(markup, before);
+            next += taken == 1;
+            misses++;
+            continue;
         }
-        columns_add(index, "rows_in_part", next - first);
-        g_autofree char *name = g_strdup_printf("commands-%u", part);
-        g_autoptr(cJSON) json = columns_finish(columns);
-        page_append_json(markup, name, json);
+        for (guint end = next + taken; next < end; next++) {
+            columns_add(index, "row_change", candidates[next].row - last_row);
+            last_row = candidates[next].row;
+        }
+        columns_add(index, "rows_in_part", taken);
+        rows += taken;
+        parts++;
     }
     g_autoptr(cJSON) json = columns_finish(index);
     page_append_json(markup, "commands", json);
+    extent_leave_out(extent, "the command lines of the", ranked->len - rows,
+                     "least busy processes, which search finds by name only");
 }

@@ -1,6 +1,6 @@
 /* What the first screen needs beyond the summary's JSON: the curves, and where answers lie. */
 #include "analysis/load.h"
-#include "columns.h"
+#include "output/columns.h"
 #include "output/summary_steps.h"
 #include "parts.h"
 
@@ -83,10 +83,10 @@ static void add_findings(const Answers *answers, cJSON *json)
     for (guint i = 0; i < answers->findings->len; i++) {
         const struct finding *finding = g_ptr_array_index(answers->findings, i);
         cJSON *item = summary_append_finding(findings, finding);
-        cJSON *steps = cJSON_AddArrayToObject(item, "steps");
+        Columns *columns = columns_new();
         for (guint nth = 0; nth < finding->steps->len; nth++)
-            cJSON_AddItemToArray(steps,
-                                 cJSON_CreateNumber(g_array_index(finding->steps, guint32, nth)));
+            columns_add(columns, "step", g_array_index(finding->steps, guint32, nth));
+        cJSON_AddItemToObject(item, "evidence", columns_finish(columns));
     }
 }
 

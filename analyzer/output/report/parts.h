@@ -1,14 +1,23 @@
 /* The data of the overview, the timeline and the tables. viewer/report/data/ reads it. */
 #pragma once
-#include "analysis/answers.h"
+#include "extent.h"
 #include "output/json.h"
 
+/* Every page has all of these. */
 cJSON *report_overview(const Answers *answers);
+cJSON *report_summary(const Answers *answers);
 cJSON *report_processes(const Answers *answers);
-cJSON *report_spans(const Answers *answers);
 cJSON *report_steps(const Answers *answers);
-cJSON *report_edges(const Answers *answers);
-cJSON *report_headers(const Answers *answers); /* NULL if there are none. */
 
-/* Appends the full commands, in as many parts as they need and the page has room for. */
-void report_append_commands(const Answers *answers, GString *markup);
+/* These can be had in part. */
+cJSON *report_process_names(const Answers *answers, struct extent *extent);
+cJSON *report_step_names(const Answers *answers, struct extent *extent);
+cJSON *report_spans(const Answers *answers, struct extent *extent);
+cJSON *report_edges(const Answers *answers, struct extent *extent); /* It counts for each step. */
+/* And these are NULL if the trace has none. */
+cJSON *report_headers(const Answers *answers, struct extent *extent);
+cJSON *report_stacks(const Answers *answers, struct extent *extent);
+cJSON *report_compiler(const Answers *answers, struct extent *extent); /* It counts by kind. */
+
+/* Appends the full commands, in as many parts as they need. `extent` counts bytes of the page. */
+void report_append_commands(const Answers *answers, struct extent *extent, GString *markup);

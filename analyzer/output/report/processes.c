@@ -1,9 +1,10 @@
 /* What the timeline needs to draw every process and span. The rest is in commands.c. */
 #include "analysis/command_line.h"
-#include "columns.h"
+#include "analysis/units.h"
+#include "output/columns.h"
 #include "parts.h"
 
-#define MOST_SPANS 200000
+#define MOST_PROGRAMS 2000
 
 cJSON *report_processes(const Answers *answers)
 {
@@ -11,7 +12,6 @@ cJSON *report_processes(const Answers *answers)
     Columns *columns = columns_new();
     for (guint32 row = 0; row < trace->processes->len; row++) {
         const struct trace_process *process = trace_process(trace, row);
-        g_autofree char *label = command_line_label(trace, process);
         gboolean has_cpu = process->user_ns >= 0 || process->sys_ns >= 0;
         columns_add_times(columns, process->start_ns, process->end_ns);
         columns_add(columns, "parent_distance",
@@ -19,7 +19,6 @@ cJSON *report_processes(const Answers *answers)
         columns_add(columns, "host", process->host);
         columns_add(columns, "flags", process->flags);
         columns_add(columns, "kind", tool_kind_of(trace, process));
-        columns_add_text(columns, "label", label);
         columns_add(columns, "cpu", has_cpu ? trace_cpu_ns(process) / NS_PER_US : TRACE_UNKNOWN);
         columns_add(columns, "exit_code", process->exit_code);
         columns_add(columns, "signal", process->signal);
@@ -32,20 +31,38 @@ cJSON *report_processes(const Answers *answers)
     return json;
 }
 
-static guint32 count_spans(const Trace *trace, gint64 shortest_ns)
-{
-    guint32 count = 0;
-    for (guint32 row = 0; row < trace->spans->len; row++)
-        count += trace_span(trace, row)->end_ns - trace_span(trace, row)->start_ns >= shortest_ns;
-    return count;
-}
-
-cJSON *report_spans(const Answers *answers)
+/* A process whose name is left out goes by that of its program, while there are not too many. */
+cJSON *report_process_names(const Answers *answers, struct extent *extent)
 {
     const Trace *trace = answers->trace;
-    gint64 shortest_ns = 0;
-    while (count_spans(trace, shortest_ns) > MOST_SPANS)
-        shortest_ns = MAX(2 * shortest_ns, NS_PER_MS);
+    g_autofree gint64 *weights = extent_process_weights(answers);
+    gint64 least = extent_fill(extent, weights, trace->processes->len);
+    g_autoptr(GHashTable) programs = g_hash_table_new(g_str_hash, g_str_equal);
+    Columns *columns = columns_new();
+    for (guint32 row = 0; row < trace->processes->len; row++) {
+        const struct trace_process *process = trace_process(trace, row);
+        if (weights[row] >= least) {
+            g_autofree char *label = command_line_label(trace, process);
+            columns_add_text(columns, "label", label);
+            continue;
+        }
+        const char *program = tool_name_of(trace, process);
+        if (g_hash_table_size(programs) < MOST_PROGRAMS)
+            g_hash_table_add(programs, (gpointer)program);
+        columns_add_text(columns, "label", g_hash_table_lookup(programs, program));
+    }
+    extent_leave_out(extent, "the full names of the", trace->processes->len - extent->kept,
+                     "least busy processes");
+    return columns_finish(columns);
+}
+
+cJSON *report_spans(const Answers *answers, struct extent *extent)
+{
+    const Trace *trace = answers->trace;
+    g_autofree gint64 *durations_ns = g_new(gint64, trace->spans->len);
+    for (guint32 i = 0; i < trace->spans->len; i++)
+        durations_ns[i] = trace_span(trace, i)->end_ns - trace_span(trace, i)->start_ns;
+    gint64 shortest_ns = extent_fill(extent, durations_ns, trace->spans->len);
 
     Columns *columns = columns_new();
     for (guint32 row = 0; row < trace->processes->len; row++) {
@@ -61,8 +78,8 @@ cJSON *report_spans(const Answers *answers)
             columns_add_text(columns, "category", trace_string(trace, span->category));
         }
     }
-    cJSON *json = columns_finish(columns);
-    json_add_amount(json, "left_out", trace->spans->len - count_spans(trace, shortest_ns));
-    json_add_seconds(json, "shortest_s", shortest_ns);
-    return json;
+    g_autofree char *which =
+        g_strconcat("spans of up to ", units_duration(MAX(shortest_ns, 0)).text, NULL);
+    extent_leave_out(extent, "the", trace->spans->len - extent->kept, which);
+    return columns_finish(columns);
 }

@@ -1,9 +1,6 @@
 /* The steps, what they waited for, and what touching a header would rebuild. */
-#include "columns.h"
+#include "output/columns.h"
 #include "parts.h"
-
-#define EDGES_KEPT 12 /* Into a step, and out of it. */
-#define MOST_HEADERS 20000
 
 cJSON *report_steps(const Answers *answers)
 {
@@ -14,7 +11,6 @@ cJSON *report_steps(const Answers *answers)
         const struct step *step = steps_at(steps, index);
         const struct step_timing *timing = &answers->critical_path.timings[index];
         columns_add_times(columns, step->start_ns, step->end_ns);
-        columns_add_text(columns, "label", step->name);
         columns_add(columns, "kind", step->kind);
         columns_add(columns, "failed", step->failed);
         columns_add(columns, "cpu", step->cpu_ns / NS_PER_US);
@@ -39,6 +35,24 @@ cJSON *report_steps(const Answers *answers)
     return json;
 }
 
+cJSON *report_step_names(const Answers *answers, struct extent *extent)
+{
+    const Steps *steps = answers->steps;
+    g_autofree gint64 *weights = g_new(gint64, steps_count(steps));
+    for (guint32 index = 0; index < steps_count(steps); index++)
+        weights[index] =
+            step_duration_ns(steps_at(steps, index)) +
+            (answers->critical_path.timings[index].is_critical ? answers->trace->wall_ns : 0);
+    gint64 least = extent_fill(extent, weights, steps_count(steps));
+    Columns *columns = columns_new();
+    for (guint32 index = 0; index < steps_count(steps); index++)
+        columns_add_text(columns, "label",
+                         weights[index] >= least ? steps_at(steps, index)->name : NULL);
+    extent_leave_out(extent, "the names of the", steps_count(steps) - extent->kept,
+                     "shortest steps");
+    return columns_finish(columns);
+}
+
 static int by_latest(gconstpointer left, gconstpointer right)
 {
     const struct step_edge *a = *(void *const *)left, *b = *(void *const *)right;
@@ -47,12 +61,13 @@ static int by_latest(gconstpointer left, gconstpointer right)
 
 /* Every step can read every generated header. So of the edges into a step the page has those that
  * came last, of those out of it the ones that were followed first, and of both the number. */
-cJSON *report_edges(const Answers *answers)
+cJSON *report_edges(const Answers *answers, struct extent *extent)
 {
     const Steps *steps = answers->steps;
     Columns *columns = columns_new();
     g_autofree guint32 *outgoing = g_new0(guint32, steps_count(steps));
     g_autoptr(GPtrArray) incoming = g_ptr_array_new();
+    gint64 left_out = 0;
     for (guint32 to = 0; to < steps_count(steps); to++) {
         struct trace_range edges = steps_at(steps, to)->edges;
         g_ptr_array_set_size(incoming, 0);
@@ -63,8 +78,10 @@ cJSON *report_edges(const Answers *answers)
         guint32 kept = 0;
         for (guint32 i = 0; i < edges.count; i++) {
             const struct step_edge *edge = g_ptr_array_index(incoming, i);
-            if (outgoing[edge->from]++ >= EDGES_KEPT && i >= EDGES_KEPT)
+            if (outgoing[edge->from]++ >= extent->most && i >= extent->most) {
+                left_out++;
                 continue;
+            }
             const struct step *from = steps_at(steps, edge->from);
             gboolean names_other_file = edge->path && g_strcmp0(edge->path, from->output) != 0;
             columns_add(columns, "from_distance", to - edge->from);
@@ -80,18 +97,20 @@ cJSON *report_edges(const Answers *answers)
     for (guint32 from = 0; from < steps_count(steps); from++)
         columns_add(columns, "outgoing", outgoing[from]);
 
+    extent->kept = extent->most;
+    extent_leave_out(extent, "the", left_out, "least important dependencies between steps");
     cJSON *json = columns_finish(columns);
-    json_add_amount(json, "most_listed", EDGES_KEPT);
+    json_add_amount(json, "most_listed", extent->most);
     return json;
 }
 
-cJSON *report_headers(const Answers *answers)
+cJSON *report_headers(const Answers *answers, struct extent *extent)
 {
     if (!answers->headers->len)
         return NULL;
     Columns *columns = columns_new();
-    guint kept = MIN(answers->headers->len, MOST_HEADERS);
-    for (guint i = 0; i < kept; i++) {
+    extent->kept = MIN(answers->headers->len, extent->most);
+    for (guint i = 0; i < extent->kept; i++) {
         const struct header *header = &g_array_index(answers->headers, struct header, i);
         const char *path = trace_file_path(answers->trace, header->file);
         columns_add_text(columns, "path", steps_relative_path(answers->steps, path));
@@ -101,7 +120,7 @@ cJSON *report_headers(const Answers *answers)
         columns_add(columns, "rebuilt_steps", header->rebuilt_steps);
         columns_add(columns, "rebuild", header->rebuild_ns / NS_PER_US);
     }
-    cJSON *json = columns_finish(columns);
-    json_add_amount(json, "left_out", answers->headers->len - kept);
-    return json;
+    extent_leave_out(extent, "the last", answers->headers->len - extent->kept,
+                     "rows of the table of headers");
+    return columns_finish(columns);
 }

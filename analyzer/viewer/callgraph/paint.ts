@@ -34,15 +34,23 @@ function paintArrowhead(pen: CanvasRenderingContext2D, from: Point, tip: Point, 
   pen.fill();
 }
 
+interface Label extends Point {
+  text: string;
+  textPx: number;
+  color: string;
+  alpha: number;
+}
+
+/** Returns its label, if it should have one. */
 function paintEdge(
   pen: CanvasRenderingContext2D,
   camera: Camera,
   edge: GraphEdge,
   isFocused: boolean,
-) {
+): Label | undefined {
   const color = edge.isBack ? "--danger" : isFocused ? "--text" : "--muted";
   const points = edge.points.map((point) => camera.project(point));
-  if (points.length < 2) return;
+  if (points.length < 2) return undefined;
   const [beforeTip, tip] = points.slice(-2);
   const middle = points[points.length >> 1];
   pen.strokeStyle = pen.fillStyle = themeValue(color);
@@ -56,14 +64,44 @@ function paintEdge(
 
   const textPx = 10 * Math.min(middle.scale, 1.3);
   const isSmall = (edge.total_percent ?? Infinity) < SMALL_EDGE_PERCENT;
-  if (textPx < 7 || (isSmall && !isFocused && middle.scale < 1)) return;
-  pen.font = `${textPx.toFixed(0)}px ${themeValue("--sans")}`;
-  pen.textAlign = "left";
-  pen.setLineDash([]);
+  if (textPx < 7 || (isSmall && !isFocused && middle.scale < 1)) return undefined;
+  const text = edgeLabel(edge);
+  return {
+    x: middle.x + 6,
+    y: middle.y,
+    text,
+    textPx: Math.max(textPx, 9),
+    color,
+    alpha: pen.globalAlpha,
+  };
+}
+
+/** Leaves out those that would run into a node or an earlier label. */
+function paintLabels(pen: CanvasRenderingContext2D, labels: Label[], nodes: PaintedNode[]) {
+  const taken = nodes.map(({ x, y, box, scale }) => ({
+    x,
+    y,
+    width: box.width * scale,
+    height: box.height * scale,
+  }));
   pen.lineWidth = 3;
   pen.strokeStyle = themeValue("--background");
-  pen.strokeText(edgeLabel(edge), middle.x + 4, middle.y);
-  pen.fillText(edgeLabel(edge), middle.x + 4, middle.y);
+  for (const { x: leftPx, y, text, textPx, color, alpha } of labels) {
+    pen.font = `${textPx.toFixed(0)}px ${themeValue("--sans")}`;
+    const { width } = pen.measureText(text);
+    const x = leftPx + width / 2;
+    const isCrowded = taken.some(
+      (other) =>
+        2 * Math.abs(other.x - x) < other.width + width &&
+        2 * Math.abs(other.y - y) < other.height + textPx,
+    );
+    if (isCrowded) continue;
+    taken.push({ x, y, width, height: textPx });
+    pen.globalAlpha = alpha;
+    pen.fillStyle = themeValue(color);
+    pen.strokeText(text, x, y);
+    pen.fillText(text, x, y);
+  }
 }
 
 function fillOf({ program, total_percent, self_percent }: GraphNode): string {
@@ -101,10 +139,12 @@ export function paintGraph(
   const { graph, focus } = scene;
   const touchesFocus = ({ from, to }: GraphEdge) => from === focus || to === focus;
   pen.lineJoin = "round";
+  const labels: Label[][] = [];
   for (const isFocused of [false, true]) {
     pen.globalAlpha = isFocused ? 1 : focus || scene.found ? 0.35 : 0.85;
-    for (const edge of graph.edges)
-      if (touchesFocus(edge) === isFocused) paintEdge(pen, camera, edge, isFocused);
+    const edges = graph.edges.filter((edge) => touchesFocus(edge) === isFocused);
+    edges.sort((a, b) => Number(a.isBack) - Number(b.isBack));
+    labels.unshift(edges.flatMap((edge) => paintEdge(pen, camera, edge, isFocused) ?? []));
   }
 
   const painted = graph.nodes
@@ -112,6 +152,7 @@ export function paintGraph(
     .sort((a, b) => a.scale - b.scale);
   pen.setLineDash([]);
   pen.textAlign = "center";
+  paintLabels(pen, labels.flat(), painted);
   for (const node of painted) paintNode(pen, node, scene);
   return painted;
 }

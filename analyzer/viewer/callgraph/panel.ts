@@ -2,7 +2,7 @@
 
 import "./callgraph.css";
 import { type Child, button, card, element, facts, searchBox } from "../shared/dom";
-import { setChildren, swatch } from "../shared/dom";
+import { legend, legendEntry, setChildren } from "../shared/dom";
 import { formatCount, formatCountOf } from "../shared/format";
 import { Table } from "../shared/table";
 import { getNumberState, getState, setState } from "../shared/url-state";
@@ -26,26 +26,29 @@ function describe(node: GraphNode): Node[] {
   return [element("strong", {}, node.label), pairs];
 }
 
-function key({ isOutline, nodesLeftOut, edgesLeftOut, nodes }: GraphData): Child[] {
-  const entry = (color: string, text: string) => element("span", {}, swatch(`var(${color})`), text);
+function key({ isOutline, nodesLeftOut, edgesLeftOut, nodes }: GraphData): HTMLElement {
   const line = (kind: string, text: string) =>
     element("span", {}, element("span", { class: `line ${kind}` }), text);
   const leftOut =
     `${formatCountOf(nodesLeftOut, "small function")} and ` +
     `${formatCountOf(edgesLeftOut, "small edge")} were too many to lay out and are left out.`;
-  const outline =
-    "An outline of the whole build: the largest functions in which time is spent or divides. " +
-    "toolprof callgraph draws the rest.";
-  return [
-    element("span", {}, "total % (self %)"),
-    entry("--series-1", "self from 2%"),
-    entry("--series-0", "total from 10%"),
-    nodes.some(({ program }) => program) && entry("--series-rest", "program"),
+  const outline = [
+    "An outline: the largest functions in which time is spent or divides. ",
+    element("code", {}, "toolprof callgraph"),
+    " draws the rest.",
+  ];
+  return legend(
+    element("span", {}, "Figures: total % (self %)"),
+    legendEntry("--series-1", "self from 2%"),
+    legendEntry("--series-0", "total from 10%"),
+    legendEntry("--series-6", "smaller"),
+    nodes.some(({ program }) => program) && legendEntry("--series-rest", "program"),
     line("back", "back edge"),
     isOutline && line("indirect", "through others"),
+    element("span", {}, "Wheel zooms, drag pans"),
     (isOutline ?? nodesLeftOut + edgesLeftOut > 0) &&
-      element("span", { class: "left-out" }, isOutline ? outline : leftOut),
-  ];
+      element("span", { class: "left-out" }, ...(isOutline ? outline : [leftOut])),
+  );
 }
 
 export class GraphPanel {
@@ -59,7 +62,8 @@ export class GraphPanel {
   private found: GraphNode[] = [];
   private picked?: GraphNode;
 
-  constructor(data: GraphData) {
+  /** `note` goes last in the toolbar. */
+  constructor(data: GraphData, note?: Child) {
     this.shown = this.whole = readGraph(data);
     if (data.layout && data.nodes.length) {
       const { width, height } = data.layout;
@@ -77,12 +81,11 @@ export class GraphPanel {
       ? `The graph is not drawn: ${data.problem}.`
       : "The graph is empty.";
     const picture = this.drawing?.canvas ?? element("p", { class: "notice" }, nothing);
-    const legend = this.drawing && element("p", { class: "key" }, ...key(data));
     this.element = element(
       "div",
       { class: "callgraph" },
-      this.toolbar(),
-      element("div", { class: "picture" }, picture, legend),
+      this.toolbar(note),
+      element("div", { class: "picture" }, picture, this.drawing && key(data)),
       element(
         "aside",
         {},
@@ -96,7 +99,7 @@ export class GraphPanel {
     if (remembered) this.goTo(remembered);
   }
 
-  private toolbar(): HTMLElement {
+  private toolbar(note: Child): HTMLElement {
     const change = (name: string, value: string) => {
       setState(`callgraph.${name}`, value);
       this.filter();
@@ -130,6 +133,7 @@ export class GraphPanel {
       threshold("nodes", "Hide functions under "),
       threshold("edges", "edges under "),
       this.status,
+      note,
     );
   }
 

@@ -1,14 +1,17 @@
 // Every changed step, with a search box and the particulars of the one that is picked.
 
-import { type Child, card, element, facts, searchBox, setChildren } from "../shared/dom";
+import { type Child, card, element, facts, pathCell, searchBox, setChildren } from "../shared/dom";
 import { formatCount, formatDuration } from "../shared/format";
 import { Table } from "../shared/table";
 import { getState, setState } from "../shared/url-state";
 import { deltaColumns } from "./delta";
 import { type Change, type Diff, type StepTimes, explain } from "./model";
 
-function lines(texts: string[]): Child {
-  return texts.length > 0 && element("pre", {}, texts.join("\n"));
+function lines(texts: string[], show: (text: string) => Child = (text) => text): Child {
+  return (
+    texts.length > 0 &&
+    element("ul", {}, ...texts.map((text) => element("li", { title: text }, show(text))))
+  );
 }
 
 function particulars(change: Change): HTMLElement {
@@ -19,11 +22,11 @@ function particulars(change: Change): HTMLElement {
   const list = facts([
     ["Duration", both("duration_s")],
     ["CPU time", both("cpu_s")],
-    ["Waiting", both("waiting_s")],
+    ["Waiting, not for a core", both("waiting_s")],
     ["Flags removed", lines(change.flags_removed)],
     ["Flags added", lines(change.flags_added)],
-    ["Inputs removed", lines(change.inputs_removed)],
-    ["Inputs added", lines(change.inputs_added)],
+    ["Inputs removed", lines(change.inputs_removed, pathCell)],
+    ["Inputs added", lines(change.inputs_added, pathCell)],
   ]);
   return element("div", {}, element("h3", {}, change.name), list);
 }
@@ -33,13 +36,19 @@ export function changesCard(diff: Diff) {
   let selected: Change | undefined;
   const select = (change: Change | undefined) => {
     selected = change;
+    setState("step", change?.name);
     table.markSelected();
     setChildren(aside, change && particulars(change));
   };
   const table = new Table<Change>(
     [
       ...deltaColumns(diff.changes),
-      { title: "Step", kind: "name", value: ({ name }) => name },
+      {
+        title: "Step",
+        kind: "name",
+        value: ({ name }) => name,
+        cell: ({ name }) => pathCell(name),
+      },
       { title: "Cause", value: ({ cause }) => cause },
     ],
     [],
@@ -53,7 +62,7 @@ export function changesCard(diff: Diff) {
     );
     setState("q", text);
     table.setRows(shown);
-    select(shown[0]);
+    select(shown.find(({ name }) => name === getState("step")) ?? shown[0]);
   };
   const search = searchBox("Search steps and reasons", getState("q") ?? "", filter);
   filter(search.value);

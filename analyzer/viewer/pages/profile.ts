@@ -3,8 +3,8 @@
 import "../shared/base.css";
 import "../profile/listing.css";
 import { Explorer } from "../profile/explorer";
-import { FrameKind, Scope, Stacks, type StacksData } from "../profile/stacks";
-import { partJson } from "../shared/page-data";
+import { FrameKind, Scope, Stacks, type StacksFacts, readStacks } from "../profile/stacks";
+import { Columns } from "../shared/columns";
 
 const SERIES = 7;
 
@@ -16,7 +16,9 @@ function colorOf({ stacks }: Scope, node: number): string {
 
 async function mount(holder: HTMLElement): Promise<void> {
   holder.ariaBusy = "true";
-  const stacks = new Stacks(await partJson<StacksData>(holder.dataset.stacks ?? ""));
+  const stacks = new Stacks(
+    readStacks(await Columns.load<StacksFacts>(holder.dataset.stacks ?? "")),
+  );
   holder.append(new Explorer(new Scope(stacks, stacks.samples), { colorOf, pageRows: 10 }).element);
   holder.ariaBusy = null;
 }

@@ -1,20 +1,32 @@
 import "../shared/base.css";
 import "../report/report.css";
+import { compilerView } from "../report/compiler/view";
 import { Build } from "../report/data/build";
 import { mountFrame } from "../report/frame";
 import { overviewView } from "../report/overview/view";
+import { callGraphView } from "../report/profile/callgraph-view";
+import { flameView } from "../report/profile/flame-view";
+import { phasesView } from "../report/profile/phases-view";
 import { Session } from "../report/session";
 import { headersView, stepsView } from "../report/tables";
 import { timelineView } from "../report/timeline/view";
-import { extraViews } from "../report/views";
 import { hasPart } from "../shared/page-data";
 
+const VIEWS = [
+  overviewView,
+  timelineView,
+  stepsView,
+  headersView,
+  phasesView,
+  flameView,
+  callGraphView,
+  compilerView,
+];
+
 void Build.load().then((build) => {
-  const session = new Session(build);
   document.getElementById("loading")?.remove();
-  const ownViews = [overviewView, timelineView, stepsView, headersView].map((make) =>
-    make(session),
+  mountFrame(
+    new Session(build),
+    VIEWS.filter(({ part }) => hasPart(part)),
   );
-  const views = [...ownViews, ...extraViews].filter(({ part }) => hasPart(part));
-  mountFrame(session, views);
 });

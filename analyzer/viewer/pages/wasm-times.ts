@@ -6,7 +6,7 @@ import { card, element, searchBox, swatch } from "../shared/dom";
 import { formatBytes, formatCountOf } from "../shared/format";
 import { pageData } from "../shared/page-data";
 import { type Column, Table } from "../shared/table";
-import { getState, setState } from "../shared/url-state";
+import { followHistory, getState, setState } from "../shared/url-state";
 import { TIERS, formatTime, labelOf } from "../wasm/data";
 import type { Tier, Unit, WasmFunction, WasmTimes } from "../wasm/data";
 import { Plot } from "../wasm/plot";
@@ -108,4 +108,5 @@ function show(times: WasmTimes): void {
   document.body.append(page);
 }
 
+followHistory();
 void pageData<WasmTimes>().then(show);

@@ -19,6 +19,10 @@ export interface ExplorerOptions {
   stateKey?: string;
   /** Go first in the toolbar. */
   controls?: Child[];
+  /** Goes below the graph. */
+  legend?: Child;
+  /** Whose time it is, unless it is everyone's. */
+  subject?: () => string | undefined;
   pageRows: number;
 }
 
@@ -38,11 +42,13 @@ export class Explorer {
   private functions: FunctionTotal[] = [];
   private query: string;
   private picked?: Frame;
+  private readonly subject: ExplorerOptions["subject"];
 
   constructor(
     private scope: Scope,
-    { colorOf, stateKey, controls = [], pageRows }: ExplorerOptions,
+    { colorOf, stateKey, controls = [], legend, subject, pageRows }: ExplorerOptions,
   ) {
+    this.subject = subject;
     const remember = (key: string, value?: string | number) =>
       stateKey && setState(`${stateKey}.${key}`, value);
     const zoomOut = button("Zoom out", () => this.flame.zoomTo(NO_ROW));
@@ -51,15 +57,20 @@ export class Explorer {
       remember("zoom", node === NO_ROW ? undefined : node);
     };
     this.flame = new Flame(scope, { colorOf, onZoom });
-    const fold = button("Fold chains", () => setFolding(fold.ariaPressed !== "true"), {
-      title: "Draw functions that only pass their time on as one bar, marked ⋯",
+    const toggleFolding = () => {
+      setFolding(fold.ariaPressed !== "true");
+      remember("fold", Number(fold.ariaPressed === "true"));
+    };
+    const fold = button("Fold chains", toggleFolding, {
+      title: "Draw callers that only pass their time on as one bar, marked ⋯",
     });
     const setFolding = (folds: boolean) => {
       fold.ariaPressed = String(folds);
       this.flame.setFolding(folds);
     };
-    const zoomed = stateKey ? getNumberState(`${stateKey}.zoom`) : undefined;
-    setFolding(scope.stacks.depth > DEEP_STACK);
+    const recall = (key: string) => (stateKey ? getNumberState(`${stateKey}.${key}`) : undefined);
+    const zoomed = recall("zoom");
+    setFolding(Boolean(recall("fold") ?? scope.stacks.depth > DEEP_STACK));
     this.table = functionTable(() => this.scope, {
       stateKey: stateKey && `${stateKey}.order`,
       pageRows,
@@ -80,7 +91,13 @@ export class Explorer {
       zoomOut,
       this.status,
     );
-    const parts = [toolbar, estimateNotice(scope.stacks), this.flame.element, this.table.element];
+    const parts = [
+      toolbar,
+      estimateNotice(scope.stacks),
+      this.flame.element,
+      legend,
+      this.table.element,
+    ];
     this.element = element("div", { class: "explorer" }, ...parts);
     this.flame.zoomTo(zoomed ?? NO_ROW);
     this.setScope(scope);
@@ -111,7 +128,10 @@ export class Explorer {
     const whole = formatWeight(scope.stacks, scope.weight);
     if (!frame && !this.query) {
       this.flame.highlight();
-      return setChildren(this.status, `${whole} in all. Click a bar to zoom.`);
+      return setChildren(
+        this.status,
+        `${whole} in ${this.subject?.() ?? "all"}. Click a bar to zoom.`,
+      );
     }
     const marked = new Set(frame ? [frame] : this.found().map((row) => row.frame));
     const matches = (candidate: Frame) => marked.has(candidate);

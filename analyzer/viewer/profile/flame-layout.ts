@@ -4,7 +4,7 @@ import { FrameKind, NO_ROW, type Scope } from "./stacks";
 
 /** Narrower bars are not drawn, nor anything below them. */
 const NARROWEST_PX = 0.75;
-/** A chain of functions is folded as far as it passes on this much of its weight. */
+/** A chain is folded as far as it passes on this much of its weight. */
 const PASSED_ON = 0.98;
 
 export interface Bar {
@@ -15,14 +15,18 @@ export interface Bar {
   widthPx: number;
 }
 
-/** The end of the chain that starts at `first`: named, unless none of it is. */
+/**
+ * The end of the chain that starts at `first`: named, unless none of it is. A chain of programs
+ * ends before the functions of its last one.
+ */
 function foldChain(scope: Scope, first: number): Pick<Bar, "node" | "folded"> {
   const kindOf = (node: number) => scope.stacks.frameOf(node).kind;
   const chain = [first];
   let shown = 0;
-  while (kindOf(first) !== FrameKind.Program) {
+  for (;;) {
     const next = scope.callees(chain[chain.length - 1])[0] as number | undefined;
     if (next === undefined || scope.total(next) < PASSED_ON * scope.total(first)) break;
+    if ((kindOf(next) === FrameKind.Program) !== (kindOf(first) === FrameKind.Program)) break;
     chain.push(next);
     if (kindOf(next) === FrameKind.Function || kindOf(chain[shown]) !== FrameKind.Function)
       shown = chain.length - 1;

@@ -105,10 +105,10 @@ export class Flame {
     const isFunction = frame !== undefined && frame.kind !== FrameKind.Program;
     const isMarked = (part: number) => frame && matches?.(scope.stacks.frameOf(part));
     pen.globalAlpha = !matches || isMarked(node) || folded.some(isMarked) ? 1 : 0.22;
-    pen.fillStyle = themeValue(isFunction ? this.options.colorOf(this.scope, node) : "--muted");
+    pen.fillStyle = themeValue(isFunction ? this.options.colorOf(this.scope, node) : "--program");
     pen.fillRect(leftPx, topPx, widthPx > 3 ? widthPx - 1 : widthPx, LEVEL_PX - 1);
     if (widthPx < 6 * TEXT_MARGIN_PX) return;
-    pen.fillStyle = themeValue(isFunction ? "--on-series" : "--background");
+    pen.fillStyle = themeValue(isFunction ? "--on-series" : "--on-program");
     const roomPx = widthPx - 2 * TEXT_MARGIN_PX;
     const mark = folded.length ? "⋯ " : "";
     const name = frame?.shortName ?? "all";

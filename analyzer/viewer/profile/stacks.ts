@@ -1,6 +1,8 @@
 // The weighted stacks that output/profile/flame.c writes, and their sums for any part of them.
 // Nodes are in preorder: each is followed by everything below it.
 
+import type { Columns } from "../shared/columns";
+
 export const NO_ROW = -1;
 
 /** In the order of enum profile_frame_kind. */
@@ -10,18 +12,36 @@ export enum FrameKind {
   Unnamed,
 }
 
-export interface StacksData {
+export interface StacksFacts {
   unit: "hits" | "microseconds";
   /** Some samples stand in for others. */
   estimated: boolean;
   samplesInAll: number;
   frames: [name: string, shortName: string | 0, module: string, kind: FrameKind][];
-  callerDistances: number[];
-  nodeFrames: number[];
-  sampleNodeSteps: number[];
-  sampleOwners: number[];
-  sampleSegments: number[];
-  sampleWeights: number[];
+}
+
+export interface StacksData extends StacksFacts {
+  /** These two are by node. An outermost one has the distance 0. */
+  callerDistances: ArrayLike<number>;
+  nodeFrames: Int32Array;
+  samples: Sample[];
+}
+
+export function readStacks(columns: Columns<StacksFacts>): StacksData {
+  const [owners, segments, weights] = ["owner", "segment", "weight"].map((name) =>
+    columns.numbers(name),
+  );
+  return {
+    ...columns.fields,
+    callerDistances: columns.numbers("caller_distance"),
+    nodeFrames: new Int32Array(columns.numbers("frame")),
+    samples: Array.from(columns.sums("node_change"), (node, i) => ({
+      node,
+      owner: owners[i],
+      segment: segments[i],
+      weight: weights[i],
+    })),
+  };
 }
 
 export interface Frame {
@@ -61,13 +81,7 @@ export class Stacks {
       module,
       kind,
     }));
-    let node = 0;
-    this.samples = data.sampleNodeSteps.map((step, i) => ({
-      node: (node += step),
-      owner: data.sampleOwners[i],
-      segment: data.sampleSegments[i],
-      weight: data.sampleWeights[i],
-    }));
+    this.samples = data.samples;
     this.callers = Int32Array.from(data.callerDistances, (back, i) => (back ? i - back : NO_ROW));
     this.ends = this.callers.map((_, i) => i + 1);
     for (let i = this.callers.length - 1; i >= 0; i--) {

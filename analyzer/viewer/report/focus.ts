@@ -1,6 +1,7 @@
 // An answer that has a place on the timeline: a finding, the critical path or the peak of memory.
 // Its steps stand out there and the others fade.
 
+import { Columns } from "../shared/columns";
 import { formatBytes, formatCountOf, formatDuration, formatPercent } from "../shared/format";
 import type { Build, Finding } from "./data/build";
 import type { Range } from "./timeline/range";
@@ -53,7 +54,7 @@ function memoryPeak({ memory }: Build): Focus | undefined {
     text:
       `At most ${formatBytes(bytes)}, ${formatDuration(momentS)} into the build. This is an upper ` +
       `bound: each process counts with its own peak for as long as it ran.`,
-    steps: memory.numbers("holder"),
+    steps: [...memory.numbers("holder")],
     figure: (place) => formatBytes(memory.numbers("holder_kib")[place] * 1024),
     momentS,
   };
@@ -68,7 +69,7 @@ export function findFocus(build: Build, id: string | undefined): Focus | undefin
       title: findingTitle(finding),
       text: finding.message,
       advice: finding.fix ?? undefined,
-      steps: finding.steps,
+      steps: [...new Columns(finding.evidence).numbers("step")],
       range: { startS: finding.start_s, endS: finding.end_s },
     }
   );

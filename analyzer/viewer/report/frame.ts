@@ -3,7 +3,7 @@
 import { button, element, setChildren } from "../shared/dom";
 import { hideTooltip } from "../shared/tooltip";
 import type { Session } from "./session";
-import type { SharedSelection, View } from "./view";
+import type { View } from "./view";
 
 class Tab {
   readonly button: HTMLButtonElement;
@@ -19,7 +19,7 @@ class Tab {
     const id = `${view.id}-panel`;
     const open = () => session.openView(view.id);
     this.button = button(view.title, open, { role: "tab", "aria-controls": id });
-    this.panel = element("div", { id, role: "tabpanel", "aria-label": view.title });
+    this.panel = element("div", { id, role: "tabpanel", tabindex: "-1", "aria-label": view.title });
     session.on("selection", () => {
       this.missedSelection = true;
       this.catchUp();
@@ -42,16 +42,10 @@ class Tab {
 
   private async mount(): Promise<void> {
     const { session, panel } = this;
-    const selection: SharedSelection = {
-      current: () => session.selection(),
-      onChange: (listener) => void this.selectionListeners.push(listener),
-      selectProcess: (row) => session.selectProcess(row),
-      showOnTimeline: (row) => session.showProcess(row),
-    };
     this.isMounted = true;
     panel.setAttribute("aria-busy", "true");
     try {
-      await this.view.mount(panel, selection);
+      await this.view.mount(panel, session, (listener) => this.selectionListeners.push(listener));
     } catch (error) {
       panel.prepend(element("p", { class: "notice" }, `This view failed: ${String(error)}`));
       throw error;
@@ -98,6 +92,19 @@ function selectionChip(session: Session): HTMLElement {
   return chip;
 }
 
+/** For a view that cannot follow the selection, while there is one. */
+export function wholeBuildNote(session: Session): HTMLElement {
+  const note = element(
+    "span",
+    { class: "whole-build" },
+    "Of the whole build, not of the selection",
+  );
+  const update = () => (note.hidden = !session.selection());
+  session.on("selection", update);
+  update();
+  return note;
+}
+
 export function mountFrame(session: Session, views: View[]): void {
   const tabs = views.map((view) => new Tab(view, session));
   document.body.append(
@@ -113,9 +120,11 @@ export function mountFrame(session: Session, views: View[]): void {
 
   const showView = () => {
     const shown = tabs.find((tab) => tab.view.id === session.view) ?? tabs[0];
+    const left = tabs.find((tab) => tab !== shown && tab.panel.contains(document.activeElement));
     hideTooltip();
     for (const tab of tabs) if (tab !== shown) tab.setShown(false);
     shown.setShown(true);
+    if (left) shown.panel.focus();
   };
   session.on("view", showView);
   showView();

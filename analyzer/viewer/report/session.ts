@@ -2,21 +2,28 @@
 
 import {
   checkpointState,
+  followHistory,
   getNumberState,
   getState,
-  onStateChange,
   setState,
 } from "../shared/url-state";
 import type { Build } from "./data/build";
-import { NONE } from "./data/columns";
+import { NONE } from "../shared/columns";
 import { type Focus, findFocus } from "./focus";
 import { type Range, confine, withMargin } from "./timeline/range";
-import type { Selection } from "./view";
+
+/** A step, or a process with everything below it. All views share one. */
+export interface Selection {
+  label: string;
+  /** Whether a row of the trace's processes belongs to it. */
+  contains(processRow: number): boolean;
+}
 
 /** "place" is a jump: the timeline should also scroll to what is selected. */
 export type Change = "view" | "selection" | "focus" | "range" | "place";
 
 const TIMELINE = "timeline";
+const PLACE_KEYS = ["view", "focus", "step", "process", "span", "from", "to"];
 
 function indexState(key: string, count: number): number | undefined {
   const index = getNumberState(key) ?? NONE;
@@ -27,7 +34,7 @@ export class Session {
   private readonly listeners: [Change, () => void][] = [];
 
   constructor(readonly build: Build) {
-    onStateChange(() => this.announce("view", "focus", "selection", "range", "place"));
+    followHistory(PLACE_KEYS, () => this.announce("view", "focus", "selection", "range", "place"));
   }
 
   on(change: Change, listener: () => void): void {
@@ -49,6 +56,14 @@ export class Session {
     return indexState("process", this.build.processes.count);
   }
 
+  /** The bar of the selected process, or that of one of its spans if that was picked. */
+  get bar(): number | undefined {
+    const { processes } = this.build;
+    const span = indexState("span", processes.parent.length - processes.count) ?? NONE;
+    const bar = processes.count + span;
+    return span !== NONE && processes.rowOf(bar) === this.process ? bar : this.process;
+  }
+
   /** The step that is open. It is also the selection, unless one of its processes is. */
   get step(): number | undefined {
     return indexState("step", this.build.steps.count);
@@ -57,12 +72,17 @@ export class Session {
   selectStep(step: number | undefined): void {
     setState("step", step);
     setState("process", undefined);
+    setState("span", undefined);
     this.announce("selection");
   }
 
-  selectProcess(row: number): void {
-    if (this.build.steps.stepOfRow[row] !== this.step) setState("step", undefined);
+  /** A span selects its process too. */
+  selectProcess(bar: number): void {
+    const { processes, steps } = this.build;
+    const row = processes.rowOf(bar);
+    if (steps.stepOfRow[row] !== this.step) setState("step", undefined);
     setState("process", row);
+    setState("span", processes.isSpan(bar) ? bar - processes.count : undefined);
     this.announce("selection");
   }
 
@@ -78,16 +98,26 @@ export class Session {
     return { label: steps.shortLabel(step), contains: (row) => steps.stepOfRow[row] === step };
   }
 
+  /** The step that is selected, or that holds the selected process. */
+  get selectedStep(): number | undefined {
+    const { step, process, build } = this;
+    const found = step ?? (process === undefined ? NONE : build.steps.stepOfRow[process]);
+    return found === NONE ? undefined : found;
+  }
+
   /** When the selection ran. */
   selectionRange(): Range | undefined {
     const { processes, steps } = this.build;
-    const [times, bar] =
-      this.process === undefined ? [steps, this.step] : [processes, this.process];
+    const [times, bar] = this.process === undefined ? [steps, this.step] : [processes, this.bar];
     return bar === undefined ? undefined : { startS: times.startS[bar], endS: times.endS[bar] };
   }
 
+  get focusId(): string | undefined {
+    return getState("focus");
+  }
+
   get focus(): Focus | undefined {
-    return findFocus(this.build, getState("focus"));
+    return findFocus(this.build, this.focusId);
   }
 
   setFocus(id: string | undefined): void {

@@ -1,14 +1,25 @@
 // The tabs that are one table each: every step, and every header by what touching it rebuilds.
 
-import { type Child, button, element, meter, searchBox, swatch } from "../shared/dom";
+import {
+  type Child,
+  button,
+  element,
+  meter,
+  pathCell,
+  searchBox,
+  setChildren,
+  swatch,
+} from "../shared/dom";
 import { formatBytes, formatCount, formatDuration, formatPercent } from "../shared/format";
 import { type Column, Table } from "../shared/table";
 import { getState, setState } from "../shared/url-state";
 import type { Build } from "./data/build";
-import { Columns } from "./data/columns";
+import { Columns } from "../shared/columns";
+import { omissionsNotice } from "./omissions";
+import { wholeBuildNote } from "./frame";
 import { kindColor } from "./palette";
 import type { Session } from "./session";
-import type { View } from "./view";
+import type { OnSelection, View } from "./view";
 
 function numberColumn<Row>(
   title: string,
@@ -59,7 +70,10 @@ function hostColumns({ hosts }: Build, hostOf: (row: number) => number): Column<
 function stepColumns(build: Build): Column<number>[] {
   const { steps } = build;
   const largestShareS = largest(steps.shareS);
-  const label = (step: number) => (steps.failed[step] ? "✕ " : "") + steps.label(step);
+  const label = (step: number) =>
+    steps.failed[step]
+      ? element("span", { class: "alarm" }, `✕ ${steps.label(step)}`)
+      : pathCell(steps.label(step));
   return [
     { title: "Step", kind: "name", value: (step) => steps.label(step), cell: label },
     ...hostColumns(build, (step) => build.hostOfStep(step)),
@@ -98,34 +112,30 @@ function stepColumns(build: Build): Column<number>[] {
   ];
 }
 
-export function stepsView(session: Session): View {
+function mountSteps(panel: HTMLElement, session: Session, onSelection: OnSelection): void {
   const { steps } = session.build;
-  return {
-    id: "steps",
-    title: "Steps",
-    part: "steps",
-    mount(panel, selection) {
-      const table = new Table(stepColumns(session.build), [], {
-        sortBy: "Wall share",
-        stateKey: "steps-sort",
-        onPick: (step) => session.showStep(step),
-        isSelected: (step) => step === (session.step ?? steps.stepOfRow[session.process ?? -1]),
-      });
-      selection.onChange(() => table.markSelected());
-      const textOf = (step: number) => `${steps.label(step)} ${steps.kindName(step)}`;
-      const bar = filterBar("steps", table, steps.all(), textOf, {
-        label: "Critical path only",
-        keep: (step) => steps.critical[step] === 1,
-      });
-      const hint = "A step is one command that a build tool or script started, with all below it.";
-      bar.append(element("span", { class: "muted" }, hint));
-      panel.append(bar, table.element);
-    },
-  };
+  const table = new Table(stepColumns(session.build), [], {
+    sortBy: "Wall share",
+    stateKey: "steps-sort",
+    onPick: (step) => session.showStep(step),
+    isSelected: (step) => step === session.selectedStep,
+  });
+  onSelection(() => table.markSelected());
+  const textOf = (step: number) => `${steps.label(step)} ${steps.kindName(step)}`;
+  const bar = filterBar("steps", table, steps.all(), textOf, {
+    label: "Critical path only",
+    keep: (step) => steps.critical[step] === 1,
+  });
+  const hint = "A step is one command that a build tool or script started, with all below it.";
+  bar.append(element("span", { class: "muted" }, hint));
+  setChildren(panel, bar, omissionsNotice(session.build, ["step-names"]), table.element);
 }
 
-async function mountHeaders(panel: HTMLElement, build: Build): Promise<void> {
-  const headers = await Columns.load<{ left_out: number }>("rebuilds");
+export const stepsView: View = { id: "steps", title: "Steps", part: "steps", mount: mountSteps };
+
+async function mountHeaders(panel: HTMLElement, session: Session): Promise<void> {
+  const { build } = session;
+  const headers = await Columns.load("rebuilds");
   const rebuildS = headers.seconds("rebuild");
   const longestS = largest(rebuildS);
   const path = (row: number) => headers.text("path", row);
@@ -136,7 +146,7 @@ async function mountHeaders(panel: HTMLElement, build: Build): Promise<void> {
       title: "Header",
       kind: "name",
       value: path,
-      cell: (row) => element("span", { class: isSystem(row) ? "muted" : "" }, path(row)),
+      cell: (row) => element("span", { class: isSystem(row) ? "muted" : "" }, pathCell(path(row))),
     },
     ...hostColumns(build, cell("host")),
     numberColumn("Read by", cell("includers"), formatCount, "The steps that read it"),
@@ -155,18 +165,16 @@ async function mountHeaders(panel: HTMLElement, build: Build): Promise<void> {
     keep: (row) => !isSystem(row),
   });
   const hint = "What touching each header would rebuild, the project's own first. For the steps: ";
-  bar.append(element("span", { class: "muted" }, hint, element("code", {}, "toolprof why PATH")));
-  panel.append(bar, table.element);
-  const { left_out: leftOut } = headers.fields;
-  const notice = `This page leaves out the last ${formatCount(leftOut)} headers of this order.`;
-  if (leftOut) bar.after(element("p", { class: "notice" }, notice));
+  bar.append(
+    element("span", { class: "muted" }, hint, element("code", {}, "toolprof why PATH")),
+    wholeBuildNote(session),
+  );
+  setChildren(panel, bar, omissionsNotice(build, ["rebuilds"]), table.element);
 }
 
-export function headersView({ build }: Session): View {
-  return {
-    id: "headers",
-    title: "Headers",
-    part: "rebuilds",
-    mount: (panel) => mountHeaders(panel, build),
-  };
-}
+export const headersView: View = {
+  id: "headers",
+  title: "Headers",
+  part: "rebuilds",
+  mount: mountHeaders,
+};

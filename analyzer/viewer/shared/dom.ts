@@ -72,6 +72,34 @@ export function swatch(color: string): HTMLElement {
   return element("span", { class: "swatch", style: `background:${color}` });
 }
 
+/** Colours and what they mean, in a line. */
+export function legend(...entries: Child[]): HTMLElement {
+  return element("div", { class: "legend" }, ...entries);
+}
+
+/** `property` names a colour of the style sheets. */
+export function legendEntry(property: string, text: string): HTMLElement {
+  return element("span", {}, swatch(`var(${property})`), text);
+}
+
+/** For a table's cell. Where room is short, the folder is cut and the file's name stays. */
+export function pathCell(path: string): Child {
+  const end = path.includes(" ") ? 0 : path.lastIndexOf("/") + 1;
+  const folder = element("span", { class: "muted" }, path.slice(0, end));
+  const whole = element("span", { dir: "ltr" }, folder, path.slice(end));
+  return end ? element("span", { class: "path-cell" }, whole) : path;
+}
+
+/** Text that wraps at spaces, and not at the hyphens of its options. */
+export function wholeWords(text: string): Child[] {
+  const MOST_PIECES = 4000;
+  const pieces = text.split(/(\s+)/);
+  if (pieces.length > MOST_PIECES) return [text];
+  return pieces.map((piece, i) =>
+    i % 2 ? piece : piece && element("span", { class: "word" }, piece),
+  );
+}
+
 /** Names and their values in two columns. Those with no value are left out. */
 export function facts(pairs: [name: string, value: Child][]): HTMLElement {
   const known = pairs.filter(([, value]) => value);

@@ -1,4 +1,4 @@
-// Amounts as people read them, worded as output/units.c words them in the terminal.
+// Amounts and paths as people read them. Amounts are worded as analysis/units.c words them.
 
 const twoDigits = (value: number) => String(value).padStart(2, "0");
 
@@ -39,3 +39,6 @@ export function formatPercent(part: number, whole: number): string {
   const percent = whole > 0 ? (100 * part) / whole : 0;
   return percent > 0 && percent < 0.5 ? "<1%" : `${percent.toFixed(0)}%`;
 }
+
+export const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
+export const folderName = (path: string) => path.slice(0, Math.max(path.lastIndexOf("/"), 0));

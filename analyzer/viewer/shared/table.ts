@@ -22,7 +22,7 @@ export interface TableOptions<Row> {
   /** Keeps the sort order in the address under this key. */
   stateKey?: string;
   pageRows?: number;
-  /** Makes rows answer to a click and to Enter. */
+  /** Makes rows answer to a click and to Enter. They are one stop for Tab, and arrows move on. */
   onPick?: (row: Row) => void;
   isSelected?: (row: Row) => boolean;
   emptyText?: string;
@@ -100,10 +100,15 @@ export class Table<Row> {
     const shown = Math.min(this.sorted.length, before + Math.max(pageRows, before));
     for (const row of this.sorted.slice(before, shown)) this.body.append(this.line(row));
     this.markSelected();
+    if (this.options.onPick && shown && !before) this.body.rows[0].tabIndex = 0;
 
     if (shown === this.sorted.length) return setChildren(this.footer, !shown && emptyText);
     const count = `${formatCount(shown)} of ${formatCount(this.sorted.length)} rows. `;
-    const more = button("Show more", () => this.showMore(), { class: "link" });
+    const goOn = () => {
+      this.showMore();
+      this.body.rows[shown].focus({ preventScroll: true });
+    };
+    const more = button("Show more", goOn, { class: "link" });
     setChildren(this.footer, count, more);
   }
 
@@ -116,10 +121,19 @@ export class Table<Row> {
     }
     const { onPick } = this.options;
     if (!onPick) return line;
-    line.tabIndex = 0;
+    line.tabIndex = -1;
     line.addEventListener("click", () => onPick(row));
-    line.addEventListener("keydown", ({ key, target }) => {
-      if (key === "Enter" && target === line) onPick(row);
+    line.addEventListener("focus", () => {
+      this.body.querySelector("[tabindex='0']")?.setAttribute("tabindex", "-1");
+      line.tabIndex = 0;
+    });
+    line.addEventListener("keydown", (event) => {
+      if (event.key === "Enter") onPick(row);
+      const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+      const next = by && this.body.rows.item(line.sectionRowIndex + by);
+      if (!next) return;
+      event.preventDefault();
+      next.focus();
     });
     return line;
   }

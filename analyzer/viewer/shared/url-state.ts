@@ -5,14 +5,18 @@
 const WRITE_DELAY_MS = 150;
 
 const defaults = new URLSearchParams(location.search);
-let values = new URLSearchParams(location.hash.slice(1));
+const values = new URLSearchParams(location.hash.slice(1));
 let pendingWrite: number | undefined;
 
-const address = () => `#${values.toString()}`;
+/** Marks the entries of the history that this page wrote. */
+const OWN = "toolprof";
+
+/** With no "#" while there is nothing to keep. */
+const address = () => location.href.split("#")[0] + `#${values.toString()}`.replace(/^#$/, "");
 
 function flush(): void {
   clearTimeout(pendingWrite);
-  history.replaceState(null, "", address());
+  history.replaceState(OWN, "", address());
 }
 
 export function getState(key: string): string | undefined {
@@ -37,15 +41,21 @@ export function setState(key: string, value: string | number | undefined): void 
 /** Call before a change that the Back button should undo. */
 export function checkpointState(): void {
   flush();
-  history.pushState(null, "", address());
+  history.pushState(OWN, "", address());
 }
 
-/** Calls `listener` when the address changes from outside: by Back, Forward or an edit. */
-export function onStateChange(listener: () => void): void {
-  addEventListener("popstate", listener);
+/**
+ * Back and Forward restore `keys` and then call `listener`; filters and the like stay as they are.
+ * An address that was typed or pasted may change anything, so the page starts again from it.
+ */
+export function followHistory(keys: string[] = [], listener?: () => void): void {
+  flush();
+  addEventListener("popstate", ({ state }) => {
+    clearTimeout(pendingWrite);
+    if (state !== OWN) return location.reload();
+    const restored = new URLSearchParams(location.hash.slice(1));
+    for (const key of keys) setState(key, restored.get(key) ?? undefined);
+    flush();
+    listener?.();
+  });
 }
-
-onStateChange(() => {
-  clearTimeout(pendingWrite);
-  values = new URLSearchParams(location.hash.slice(1));
-});

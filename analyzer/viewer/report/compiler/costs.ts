@@ -35,6 +35,3 @@ export type Costs = Record<Kind, CostsOfKind> & {
   cpu_s: number;
   precompile: { headers: string[]; parse_s: number; cpu_saving_s: number } | null;
 };
-
-export const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
-export const folderName = (path: string) => path.slice(0, Math.max(path.lastIndexOf("/"), 0));

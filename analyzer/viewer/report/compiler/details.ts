@@ -1,8 +1,14 @@
 // The panel beside the table: where one header, template, function or pass was paid for.
 
 import { type Child, button, element } from "../../shared/dom";
-import { formatCount, formatCountOf, formatDuration } from "../../shared/format";
-import { type Chain, type Cost, baseName } from "./costs";
+import {
+  baseName,
+  folderName,
+  formatCount,
+  formatCountOf,
+  formatDuration,
+} from "../../shared/format";
+import type { Chain, Cost } from "./costs";
 
 export interface Actions {
   /** Undefined if the header has no row to go to. */
@@ -39,7 +45,8 @@ export function costDetails(cost: Cost, actions: Actions): Child[] {
   const others = cost.units - units.length;
   const chains = cost.chains?.map((chain) => chainLine(chain, actions)) ?? [];
   return [
-    element("h2", {}, cost.name),
+    element("h2", {}, cost.chains ? baseName(cost.name) : cost.name),
+    cost.chains && element("p", { class: "muted" }, folderName(cost.name)),
     chains.length > 0 && element("h3", {}, "Most often included through"),
     chains.length > 0 && element("ul", {}, ...chains),
     element("h3", {}, "Paid for in"),

@@ -2,12 +2,21 @@
 
 import "./compiler.css";
 import { type Child, button, element, meter, searchBox, setChildren } from "../../shared/dom";
-import { formatCount, formatCountOf, formatDuration, formatPercent } from "../../shared/format";
+import {
+  baseName,
+  folderName,
+  formatCount,
+  formatCountOf,
+  formatDuration,
+  formatPercent,
+} from "../../shared/format";
 import { partJson } from "../../shared/page-data";
 import { type Column, Table } from "../../shared/table";
 import { getState, setState } from "../../shared/url-state";
-import type { SharedSelection, View } from "../view";
-import { type Cost, type Costs, KINDS, type Kind, baseName, folderName } from "./costs";
+import { wholeBuildNote } from "../frame";
+import type { Session } from "../session";
+import type { View } from "../view";
+import { type Cost, type Costs, KINDS, type Kind } from "./costs";
 import { costDetails } from "./details";
 
 const WORDS: Record<Kind, { title: string; one: string; count?: string; about: string }> = {
@@ -76,7 +85,7 @@ function columnsOf(kind: Kind, costs: Costs): Column<Cost>[] {
     countColumn("Compiles", (cost) => cost.units),
     rows.some((cost) => typeof cost.rebuild_s === "number") &&
       timeColumn(
-        "Rebuilds",
+        "CPU to rebuild",
         "The CPU time of what a change to it rebuilds",
         (cost) => cost.rebuild_s,
       ),
@@ -107,7 +116,7 @@ class CompilerTab {
 
   constructor(
     private readonly costs: Costs,
-    private readonly selection: SharedSelection,
+    private readonly session: Session,
   ) {
     this.headers = new Map(costs.headers.largest.map((cost) => [cost.name, cost]));
     const kinds = KINDS.filter((kind) => costs[kind].largest.length);
@@ -125,6 +134,7 @@ class CompilerTab {
       ...buttons,
       searchBox("Search names", this.search, (text) => this.filter(text)),
       element("span", { class: "muted" }, extent),
+      wholeBuildNote(session),
     );
     this.showKind(this.kind);
   }
@@ -154,7 +164,8 @@ class CompilerTab {
       isSelected: (cost) => cost === this.picked,
     });
     const limit =
-      known > largest.length && ` These are the largest ${formatCount(largest.length)}.`;
+      known > largest.length &&
+      ` These are the largest ${formatCount(largest.length)} of ${formatCount(known)}.`;
     setChildren(
       this.list,
       kind === "headers" && advice(this.costs),
@@ -172,7 +183,7 @@ class CompilerTab {
     if (!cost) return;
     const headerOpener = (path: string) =>
       this.headers.has(path) ? () => this.pick(this.headers.get(path)) : undefined;
-    const showProcess = (row: number) => this.selection.showOnTimeline(row);
+    const showProcess = (row: number) => this.session.showProcess(row);
     setChildren(this.details, ...costDetails(cost, { headerOpener, showProcess }));
   }
 }
@@ -181,8 +192,8 @@ export const compilerView: View = {
   id: "compiler",
   title: "Compiler",
   part: "compiler",
-  async mount(panel, selection) {
-    const tab = new CompilerTab(await partJson<Costs>("compiler"), selection);
+  async mount(panel, session) {
+    const tab = new CompilerTab(await partJson<Costs>("compiler"), session);
     panel.append(tab.toolbar, element("div", { class: "compiler-columns" }, tab.list, tab.details));
   },
 };

@@ -1,23 +1,25 @@
 // All that the page knows of the build. output/report/ writes it.
 
-import { formatCount, formatCountOf, formatDuration } from "../../shared/format";
 import { pageData, partJson } from "../../shared/page-data";
-import { Columns } from "./columns";
+import { type ColumnFields, Columns } from "../../shared/columns";
 import { Commands } from "./commands";
 import { Edges } from "./edges";
-import { type ProcessColumns, Processes, type SpanColumns } from "./processes";
-import { type StepColumns, Steps } from "./steps";
+import { Processes } from "./processes";
+import { Steps } from "./steps";
 
 /** Of `toolprof summary --json`, what the page shows. */
 export interface Summary {
   command: string;
   wall_s: number;
   cpu_s: number | null;
+  core_wait_s: number | null;
   cores: number | null;
   notes: string[];
+  tool_count: number;
+  /** The largest few. */
   tools: { name: string; kind: string; runs: number; cpu_s: number }[];
   slowest: { id: number; name: string; duration_s: number }[];
-  phases?: { name: string; cpu_s: number }[];
+  phases: { name: string; cpu_s: number }[];
 }
 
 export interface Finding {
@@ -28,7 +30,14 @@ export interface Finding {
   saving_s: number | null;
   start_s: number;
   end_s: number;
-  steps: number[];
+  evidence: ColumnFields;
+}
+
+export interface Omission {
+  part: string;
+  what: string;
+  /** It gives what is left out. */
+  command: string | null;
 }
 
 export interface Scaling {
@@ -44,8 +53,8 @@ interface Overview {
   /** The process whose status is the build's. */
   root: number | null;
   hosts: (string | null)[];
-  load: { texts: string[] };
-  memory?: { texts: string[]; peak_bytes: number; peak_s: number };
+  load: ColumnFields;
+  memory?: ColumnFields & { peak_bytes: number; peak_s: number };
   critical_path_s: number;
   between_steps_s: number;
   scaling: Scaling;
@@ -66,6 +75,7 @@ export class Build {
     readonly processes: Processes,
     readonly steps: Steps,
     readonly commands: Commands,
+    readonly omissions: Omission[],
   ) {
     this.wallS = Math.max(summary.wall_s, 1e-6);
     this.hosts = overview.hosts.map((name, i) => name ?? `host ${i + 1}`);
@@ -74,17 +84,19 @@ export class Build {
   }
 
   static async load(): Promise<Build> {
-    const [summary, overview, rows, spans, steps, commands] = await Promise.all([
-      partJson<Summary>("summary"),
-      pageData<Overview>(),
-      Columns.load("processes") as Promise<ProcessColumns>,
-      Columns.load("spans") as Promise<SpanColumns>,
-      Columns.load("steps") as Promise<StepColumns>,
-      Columns.load("commands"),
-    ]);
-    const processes = new Processes(rows, spans);
-    const stepTable = new Steps(steps, processes.count);
-    return new Build(summary, overview, processes, stepTable, new Commands(commands));
+    const [summary, overview, processes, steps, stepNames, commands, omissions] = await Promise.all(
+      [
+        partJson<Summary>("summary"),
+        partJson<Overview>("overview"),
+        Processes.load(),
+        Columns.load<{ kinds: string[] }>("steps"),
+        Columns.load("step-names"),
+        Columns.load("commands"),
+        pageData<Omission[]>(),
+      ],
+    );
+    const stepTable = new Steps(steps, stepNames, processes.count);
+    return new Build(summary, overview, processes, stepTable, new Commands(commands), omissions);
   }
 
   edges(): Promise<Edges> {
@@ -93,18 +105,5 @@ export class Build {
 
   hostOfStep(step: number): number {
     return this.processes.host[this.steps.firstRow(step)];
-  }
-
-  /** A sentence for each thing that the trace has and this page, to stay small, has not. */
-  omissions(): string[] {
-    const commands = this.processes.count - this.commands.count;
-    const { left_out: spans, shortest_s: shortestS } = this.processes.spans.fields;
-    return [
-      commands > 0 &&
-        `This page leaves out the full commands of the ${formatCount(commands)} shortest ` +
-          `processes; search finds those by name only. "toolprof export" has them all.`,
-      spans > 0 &&
-        `This page leaves out ${formatCountOf(spans, "span")} under ${formatDuration(shortestS)}.`,
-    ].filter((sentence) => sentence !== false);
   }
 }

@@ -1,6 +1,6 @@
 // Full command lines, unpacked a part at a time. A large page has them only for some processes.
 
-import { Columns } from "./columns";
+import { Columns } from "../../shared/columns";
 
 export interface Command {
   /** Quoted for a shell; empty if unknown. */
@@ -56,8 +56,8 @@ export class Commands {
   async markRows(marks: Int32Array, markOf: (word: string) => number): Promise<void> {
     for (let number = 0; number + 1 < this.partOffsets.length; number++) {
       const part = await this.part(number);
-      const wordMarks = part.fields.texts.map(markOf);
-      const words = part.numbers("word");
+      const wordMarks = part.texts("word").map(markOf);
+      const words = part.places("word");
       const offsets = part.offsets("word_count");
       for (let at = 0; at + 1 < offsets.length; at++) {
         const row = this.rows[this.partOffsets[number] + at];

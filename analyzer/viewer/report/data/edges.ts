@@ -1,6 +1,6 @@
 // What a step waited for, and what waited for it.
 
-import { Columns } from "./columns";
+import { Columns } from "../../shared/columns";
 
 export interface Edge {
   from: number;

@@ -1,14 +1,11 @@
 // Every process and span as one forest of bars: the rows of the trace, then the spans.
 
-import { type Columns, NONE } from "./columns";
+import { Columns, NONE } from "../../shared/columns";
 
 /** As in include/toolprof/trace.h. */
-export const Flag = { forked: 1, unobserved: 2, unfinished: 4, replaced: 8, continues: 16 };
+export const Flag = { forked: 1, unobserved: 2, unfinished: 4, continues: 16, hasCosts: 256 };
 
 const SPAN_KIND = "span";
-
-export type ProcessColumns = Columns<{ kinds: string[] }>;
-export type SpanColumns = Columns<{ left_out: number; shortest_s: number }>;
 
 export class Processes {
   /** Of processes alone. */
@@ -19,20 +16,21 @@ export class Processes {
   /** A place in `kinds`. */
   readonly kind: Uint8Array;
   readonly kinds: string[];
-  readonly flags: Uint8Array;
-  readonly host: number[];
+  readonly flags: Uint16Array;
+  readonly host: Float64Array;
   readonly cpuS: Float64Array;
-  private readonly exitCode: number[];
-  private readonly signal: number[];
+  private readonly exitCode: Float64Array;
+  private readonly signal: Float64Array;
 
-  constructor(
-    private readonly rows: ProcessColumns,
-    readonly spans: SpanColumns,
+  private constructor(
+    rows: Columns<{ kinds: string[] }>,
+    private readonly names: Columns,
+    private readonly spans: Columns,
   ) {
     const [rowTimes, spanTimes] = [rows.times(), spans.times()];
     const count = (this.count = rowTimes.startS.length);
     const bars = count + spanTimes.startS.length;
-    const join = <Cells extends Float64Array | Uint8Array>(
+    const join = <Cells extends Float64Array | Uint16Array | Uint8Array>(
       all: Cells,
       ofRows: ArrayLike<number>,
       ofSpans: ArrayLike<number>,
@@ -44,7 +42,7 @@ export class Processes {
     this.startS = join(new Float64Array(bars), rowTimes.startS, spanTimes.startS);
     this.endS = join(new Float64Array(bars), rowTimes.endS, spanTimes.endS);
     const spanFlags = spans.numbers("unfinished").map((is) => is * Flag.unfinished);
-    this.flags = join(new Uint8Array(bars), rows.numbers("flags"), spanFlags);
+    this.flags = join(new Uint16Array(bars), rows.numbers("flags"), spanFlags);
     this.kinds = [...rows.fields.kinds, SPAN_KIND];
     this.kind = join(new Uint8Array(bars).fill(this.kinds.length - 1), rows.numbers("kind"), []);
 
@@ -60,6 +58,15 @@ export class Processes {
     this.signal = rows.numbers("signal");
   }
 
+  static async load(): Promise<Processes> {
+    const parts = await Promise.all([
+      Columns.load<{ kinds: string[] }>("processes"),
+      Columns.load("process-names"),
+      Columns.load("spans"),
+    ]);
+    return new Processes(...parts);
+  }
+
   isSpan(bar: number): boolean {
     return bar >= this.count;
   }
@@ -72,7 +79,7 @@ export class Processes {
   label(bar: number): string {
     return this.isSpan(bar)
       ? this.spans.text("label", bar - this.count)
-      : this.rows.text("label", bar);
+      : this.names.text("label", bar) || `unnamed ${this.kindName(bar)} process`;
   }
 
   /** "compiler"; for a span, its category. */
@@ -97,6 +104,17 @@ export class Processes {
     return this.signal[bar] > 0
       ? `ended by signal ${this.signal[bar]}`
       : `failed with status ${this.exitCode[bar]}`;
+  }
+
+  /** 1 for each span of a compiler that lies within another. */
+  innerCompilerSpans(): Uint8Array {
+    const { parent, endS } = this;
+    const isInner = new Uint8Array(parent.length);
+    for (let bar = this.count + 1, outer = this.count; bar < parent.length; bar++) {
+      if (parent[bar] !== parent[outer] || endS[bar] > endS[outer]) outer = bar;
+      else if (this.has(parent[bar], Flag.hasCosts)) isInner[bar] = 1;
+    }
+    return isInner;
   }
 
   /** 1 for a row and for every process below it. */

@@ -1,18 +1,17 @@
 // The steps of the build, and the processes that each is made of.
 
-import { type Columns, NONE } from "./columns";
-
-export type StepColumns = Columns<{ kinds: string[] }>;
+import { type Columns, NONE } from "../../shared/columns";
+import { baseName } from "../../shared/format";
 
 export class Steps {
   readonly count: number;
   readonly startS: Float64Array;
   readonly endS: Float64Array;
   /** A place in `kinds`. */
-  readonly kind: number[];
+  readonly kind: Uint8Array;
   readonly kinds: string[];
-  readonly failed: number[];
-  readonly critical: number[];
+  readonly failed: Float64Array;
+  readonly critical: Float64Array;
   readonly cpuS: Float64Array;
   /** How much shorter it would have been with a core always free. */
   readonly coreWaitS: Float64Array;
@@ -27,12 +26,13 @@ export class Steps {
   private readonly rowOffsets: Int32Array;
 
   constructor(
-    private readonly columns: StepColumns,
+    private readonly columns: Columns<{ kinds: string[] }>,
+    private readonly names: Columns,
     processCount: number,
   ) {
     ({ startS: this.startS, endS: this.endS } = columns.times());
     this.count = this.startS.length;
-    this.kind = columns.numbers("kind");
+    this.kind = new Uint8Array(columns.numbers("kind"));
     this.kinds = columns.fields.kinds;
     this.failed = columns.numbers("failed");
     this.critical = columns.numbers("critical");
@@ -55,13 +55,13 @@ export class Steps {
 
   /** Its main output, or else a few words of its command. */
   label(step: number): string {
-    return this.columns.text("label", step);
+    return this.names.text("label", step) || `unnamed ${this.kindName(step)} step`;
   }
 
   /** The name of its output without the folders, for where there is little room. */
   shortLabel(step: number): string {
     const label = this.label(step);
-    return label.includes(" ") ? label : label.slice(label.lastIndexOf("/") + 1) || label;
+    return label.includes(" ") ? label : baseName(label) || label;
   }
 
   kindName(step: number): string {

@@ -6,7 +6,7 @@ import { formatCount } from "../../shared/format";
 import { hideTooltip, showTooltip } from "../../shared/tooltip";
 import type { Session } from "../session";
 import { stepCard } from "../timeline/cards";
-import { legend } from "../timeline/legend";
+import { sceneLegend } from "../timeline/legend";
 import { paintScene } from "../timeline/paint-bars";
 import { paintAxis, paintGrid } from "../timeline/paint-curves";
 import { toTime } from "../timeline/range";
@@ -59,7 +59,7 @@ export function pictureCard(session: Session): HTMLElement {
     surface.canvas,
   );
   const open = button("Open the timeline", () => session.showFocus(undefined), { class: "link" });
-  made.firstElementChild?.append(element("div", { class: "aside" }, legend(scene), open));
+  made.firstElementChild?.append(element("div", { class: "aside" }, sceneLegend(scene), open));
   made.classList.add("wide", "picture");
   return made;
 }

@@ -1,11 +1,18 @@
 // The cards that list the largest few of something.
 
 import { type Child, button, card, element, meter } from "../../shared/dom";
-import { formatCount, formatCountOf, formatDuration, formatPercent } from "../../shared/format";
+import {
+  baseName,
+  formatCount,
+  formatCountOf,
+  formatDuration,
+  formatPercent,
+} from "../../shared/format";
 import { hasPart } from "../../shared/page-data";
-import { Columns } from "../data/columns";
+import { Columns } from "../../shared/columns";
 import { CRITICAL_FOCUS, criticalSteps } from "../focus";
-import { kindColor } from "../palette";
+import { REST, kindColor, phaseProperties } from "../palette";
+import { phasesView, showPhase } from "../profile/phases-view";
 import type { Session } from "../session";
 
 const ROWS_SHOWN = 6;
@@ -26,6 +33,8 @@ interface Ranking {
   entries: Entry[];
   /** Gives each entry a percentage, and adds up those that are not shown. */
   wholeS?: number;
+  /** How many there are, where `entries` has only the first, and all add up to `wholeS`. */
+  count?: number;
   more?: Child;
 }
 
@@ -50,17 +59,24 @@ function entryLine(entry: Entry, longestS: number, wholeS: number | undefined): 
   );
 }
 
-function rankingCard({ title, hint, entries, wholeS, more }: Ranking): HTMLElement | undefined {
+function rankingCard({
+  title,
+  hint,
+  entries,
+  wholeS,
+  count,
+  more,
+}: Ranking): HTMLElement | undefined {
   if (!entries[0]?.seconds) return undefined;
   const hasRest = wholeS !== undefined && entries.length > ROWS_SHOWN;
   const shown = entries.slice(0, hasRest ? ROWS_SHOWN - 1 : ROWS_SHOWN);
   if (hasRest) {
-    const rest = entries.slice(shown.length);
-    const seconds = rest.reduce((sum, entry) => sum + entry.seconds, 0);
+    const sum = (some: Entry[]) => some.reduce((seconds, entry) => seconds + entry.seconds, 0);
+    const seconds = count ? Math.max(wholeS - sum(shown), 0) : sum(entries.slice(shown.length));
     shown.push({
-      name: `${formatCount(rest.length)} others`,
+      name: `${formatCount((count ?? entries.length) - shown.length)} more`,
       seconds,
-      color: "var(--series-rest)",
+      color: `var(${REST})`,
     });
   }
   const longestS = Math.max(...shown.map((entry) => entry.seconds));
@@ -90,12 +106,14 @@ export function criticalPathCard(session: Session): HTMLElement | undefined {
   });
 }
 
-export function phasesCard({ build: { summary } }: Session): HTMLElement | undefined {
-  const color = "var(--series-0)";
-  const entries = (summary.phases ?? []).map(({ name, cpu_s }) => ({
+export function phasesCard(session: Session): HTMLElement | undefined {
+  const { summary } = session.build;
+  const properties = phaseProperties(summary.phases.map(({ name }) => name));
+  const entries = summary.phases.map(({ name, cpu_s }, i) => ({
     name,
     seconds: cpu_s,
-    color,
+    color: `var(${properties[i]})`,
+    onPick: hasPart(phasesView.part) ? () => showPhase(session, name) : undefined,
   }));
   return rankingCard({
     title: "Phases",
@@ -109,6 +127,7 @@ export function toolsCard({ build: { summary } }: Session): HTMLElement | undefi
   return rankingCard({
     title: "Tools",
     hint: "CPU time by program",
+    count: summary.tool_count,
     entries: summary.tools.map(({ name, kind, runs, cpu_s }) => ({
       name,
       note: formatCountOf(runs, "run"),
@@ -137,19 +156,25 @@ export async function headersCard(session: Session): Promise<HTMLElement | undef
   if (!hasPart("rebuilds")) return undefined;
   const headers = await Columns.load("rebuilds");
   const rebuildS = headers.seconds("rebuild");
-  const rows = [...rebuildS.subarray(0, ROWS_SHOWN).keys()];
+  const [system, rebuilt] = [headers.numbers("system"), headers.numbers("rebuilt_steps")];
+  // Headers that are always included together would fill the card with one figure.
+  const entries: Entry[] = [];
+  for (let row = 0, end = 0; system[row] === 0 && entries.length < ROWS_SHOWN; row = end) {
+    while (system[end] === 0 && rebuildS[end] === rebuildS[row] && rebuilt[end] === rebuilt[row])
+      end++;
+    const alike = end - row > 1 ? `and ${formatCount(end - row - 1)} more, ` : "";
+    entries.push({
+      name: baseName(headers.text("path", row)),
+      title: headers.text("path", row),
+      note: alike + formatCountOf(rebuilt[row], "step"),
+      seconds: rebuildS[row],
+      color: kindColor("compile"),
+    });
+  }
   return rankingCard({
     title: "Headers",
     hint: "CPU time to rebuild if touched",
-    entries: rows
-      .filter((row) => !headers.numbers("system")[row])
-      .map((row) => ({
-        name: headers.text("path", row).replace(/.*\//s, ""),
-        title: headers.text("path", row),
-        note: formatCountOf(headers.numbers("rebuilt_steps")[row], "step"),
-        seconds: rebuildS[row],
-        color: kindColor("compile"),
-      })),
+    entries,
     more: button("All", () => session.openView("headers"), { class: "link" }),
   });
 }

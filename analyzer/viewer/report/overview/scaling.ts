@@ -8,7 +8,7 @@ import { ticks } from "../timeline/range";
 
 type Point = Scaling["points"][number];
 
-const BOX = { width: 400, height: 150, left: 46, right: 14, top: 8, bottom: 22 };
+const BOX = { width: 400, height: 150, left: 46, right: 52, top: 8, bottom: 22 };
 const LABEL_SPACING = 24;
 
 const draw = <Tag extends keyof SVGElementTagNameMap>(
@@ -64,6 +64,7 @@ function chart({ points, floor_s: floorS }: Scaling): SVGElement {
     labelledX = x(cores);
     svg.append(draw("text", { x: labelledX, y: bottom + 16, "text-anchor": "middle" }, `${cores}`));
   }
+  svg.append(draw("text", { x: BOX.width, y: bottom + 16, "text-anchor": "end" }, "cores"));
   const band = [...corners((point) => point.high_s), ...corners((point) => point.low_s).reverse()];
   svg.append(
     rule(floorS, "floor"),

@@ -1,6 +1,6 @@
 // The first screen: how long the build took, what is wrong with it, and where the time went.
 
-import { type Child, button, card, element } from "../../shared/dom";
+import { type Child, button, card, element, wholeWords } from "../../shared/dom";
 import {
   formatBytes,
   formatCount,
@@ -10,6 +10,7 @@ import {
 } from "../../shared/format";
 import type { Build, Finding } from "../data/build";
 import { CRITICAL_FOCUS, MEMORY_FOCUS, findingFocus, findingTitle } from "../focus";
+import { omissionsNotice } from "../omissions";
 import type { Session } from "../session";
 import type { View } from "../view";
 import "./overview.css";
@@ -17,7 +18,17 @@ import { pictureCard } from "./picture";
 import { criticalPathCard, headersCard, phasesCard, slowestCard, toolsCard } from "./rankings";
 import { scalingCard } from "./scaling";
 
-function headline({ summary, overview, processes, hosts }: Build): HTMLElement {
+/** Of the CPU time, and in seconds: from these on, the terminal's summary speaks of it too. */
+const NOTABLE_CORE_WAIT = { part: 0.25, leastS: 1 };
+
+/** The summary cuts a command to fit a terminal. */
+async function fullCommand({ summary, overview, commands }: Build): Promise<string> {
+  const isCut = summary.command.endsWith("…");
+  const root = isCut && overview.root !== null ? await commands.find(overview.root) : undefined;
+  return root?.line ? root.line : summary.command;
+}
+
+function headline({ overview, processes, hosts }: Build, command: string): HTMLElement {
   const outcome = overview.root !== null && processes.outcome(overview.root);
   const style = { dateStyle: "medium", timeStyle: "short" } as const;
   const origin = [
@@ -28,7 +39,7 @@ function headline({ summary, overview, processes, hosts }: Build): HTMLElement {
   return element(
     "header",
     { class: "headline wide" },
-    element("h1", {}, summary.command),
+    element("h1", { title: command }, command),
     outcome && element("span", { class: "alarm" }, outcome),
     element("p", { class: "muted" }, origin.filter(Boolean).join("  ·  ")),
   );
@@ -46,7 +57,7 @@ function figure(name: string, value: string, note: string, onClick?: () => void)
 }
 
 function figures(session: Session): HTMLElement {
-  const { summary, overview, steps, processes, memory, wallS } = session.build;
+  const { summary, overview, steps, processes, memory, hosts, wallS } = session.build;
   const busy = (summary.cpu_s ?? 0) / wallS;
   const { cores } = summary;
   const show = (focus: string) => () => session.showFocus(focus);
@@ -58,7 +69,9 @@ function figures(session: Session): HTMLElement {
     figure(
       "Wall time",
       formatDuration(summary.wall_s),
-      `${formatCountOf(overview.jobs, "job")} at a time`,
+      hosts.length > 1
+        ? `on ${hosts.length} hosts`
+        : `${formatCountOf(overview.jobs, "job")} at a time`,
     ),
     figure(
       "CPU time",
@@ -105,7 +118,7 @@ function findingLine(session: Session, finding: Finding, index: number): HTMLEle
       element(
         "p",
         { class: "muted" },
-        fix ?? "",
+        ...wholeWords(fix ?? ""),
         Boolean(savingS && assumption) && element("i", {}, ` Estimated as ${assumption}.`),
       ),
     ),
@@ -127,12 +140,24 @@ function findingsCard(session: Session): HTMLElement {
   return made;
 }
 
-function gapsNotice({ summary }: Build): Child {
-  const lines = summary.notes.map((note) => element("div", {}, `${note}.`));
-  const attributes = { class: "notice gaps wide", "aria-label": "Not seen" };
+function notice(title: string, sentences: string[]): Child {
+  const lines = sentences.map((sentence) => element("div", {}, `${sentence}.`));
+  const attributes = { class: "notice titled", "aria-label": title };
   return (
     lines.length > 0 &&
-    element("section", attributes, element("b", {}, "Not seen"), element("div", {}, ...lines))
+    element("section", attributes, element("b", {}, title), element("div", {}, ...lines))
+  );
+}
+
+function coreWaitNotice({ summary }: Build): Child {
+  const waitS = summary.core_wait_s ?? 0;
+  const { part, leastS } = NOTABLE_CORE_WAIT;
+  return (
+    waitS > Math.max(part * (summary.cpu_s ?? 0), leastS) &&
+    notice("Cores were short", [
+      `Processes waited ${formatDuration(waitS)} in all for a free core, which stretches the ` +
+        "wall times here, but not the CPU times",
+    ])
   );
 }
 
@@ -142,9 +167,10 @@ async function mount(panel: HTMLElement, session: Session): Promise<void> {
     element(
       "div",
       { class: "overview" },
-      headline(build),
+      headline(build, await fullCommand(build)),
       figures(session),
-      gapsNotice(build),
+      notice("Not seen", build.summary.notes),
+      coreWaitNotice(build),
       build.steps.count > 0 && pictureCard(session),
       findingsCard(session),
       phasesCard(session),
@@ -153,15 +179,9 @@ async function mount(panel: HTMLElement, session: Session): Promise<void> {
       toolsCard(session),
       slowestCard(session),
       await headersCard(session),
+      omissionsNotice(build),
     ),
   );
 }
 
-export function overviewView(session: Session): View {
-  return {
-    id: "overview",
-    title: "Overview",
-    part: "summary",
-    mount: (panel) => mount(panel, session),
-  };
-}
+export const overviewView: View = { id: "overview", title: "Overview", part: "summary", mount };

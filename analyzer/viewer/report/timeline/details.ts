@@ -1,6 +1,14 @@
 // The panel beside the timeline: the selection in full, or else the focus, or else help.
 
-import { type Child, button, element, facts, setChildren, swatch } from "../../shared/dom";
+import {
+  type Child,
+  button,
+  element,
+  facts,
+  setChildren,
+  swatch,
+  wholeWords,
+} from "../../shared/dom";
 import {
   formatBytes,
   formatCount,
@@ -8,7 +16,7 @@ import {
   formatDuration,
   formatPercent,
 } from "../../shared/format";
-import { NONE } from "../data/columns";
+import { NONE } from "../../shared/columns";
 import type { Command } from "../data/commands";
 import type { Edge, EdgeList } from "../data/edges";
 import { Flag } from "../data/processes";
@@ -17,7 +25,7 @@ import { kindColor } from "../palette";
 import type { Session } from "../session";
 import { processFacts, stepFacts } from "./cards";
 
-const FOCUS_STEPS_LISTED = 50;
+const FOCUS_STEPS_LISTED = 200;
 
 const HELP: [keys: string, action: string][] = [
   ["Click", "select a bar"],
@@ -26,6 +34,7 @@ const HELP: [keys: string, action: string][] = [
   ["Drag, arrows", "pan and scroll"],
   ["Shift + wheel", "scroll"],
   ["Shift + arrows", "select the next bar"],
+  ["Tab", "go to the next row"],
   ["0", "see the whole build"],
   ["/", "search"],
   ["Esc", "clear the selection"],
@@ -39,15 +48,25 @@ const REASONS: Record<Edge["kind"], string> = {
 
 const muted = (text: string) => element("p", { class: "muted" }, text);
 
+const link = (label: string, onClick: () => void) => button(label, onClick, { class: "link" });
+
 function heading(kind: string, what: string, name: string): Child[] {
   const kicker = element("p", { class: "kicker" }, swatch(kindColor(kind)), what);
   return [kicker, element("h2", {}, name)];
 }
 
 function commandBlock(command: Command | undefined): Child[] {
-  if (!command) return [muted("To stay small, this page leaves out the shortest commands.")];
+  if (!command)
+    return [
+      element(
+        "p",
+        { class: "muted" },
+        "To stay small, this page leaves out its command. To get it: ",
+        element("code", {}, "toolprof export --format processes"),
+      ),
+    ];
   if (!command.line) return [muted("Its command line was not recorded.")];
-  const text = element("pre", { class: "command", tabindex: "0" }, command.line);
+  const text = element("pre", { class: "command", tabindex: "0" }, ...wholeWords(command.line));
   const copy = button("Copy", () => {
     getSelection()?.selectAllChildren(text);
     // A page that is served without TLS has no clipboard, but the command is now selected.
@@ -136,7 +155,6 @@ async function processDetails(session: Session, row: number): Promise<Child[]> {
   const { processes, steps } = build;
   const command = await build.commands.find(row);
   const [parent, step] = [processes.parent[row], steps.stepOfRow[row]];
-  const link = (label: string, onClick: () => void) => button(label, onClick, { class: "link" });
   const origin = processes.has(row, Flag.continues)
     ? "Replaced"
     : processes.has(row, Flag.forked)
@@ -158,6 +176,24 @@ async function processDetails(session: Session, row: number): Promise<Child[]> {
   ];
 }
 
+function spanDetails(session: Session, bar: number): Child[] {
+  const { processes } = session.build;
+  const row = processes.rowOf(bar);
+  return [
+    ...heading("span", processes.kindName(bar), processes.label(bar)),
+    facts([
+      ...processFacts(session.build, bar),
+      ["Started", `at ${formatDuration(processes.startS[bar])}`],
+      ["Process", link(processes.label(row), () => session.selectProcess(row))],
+    ]),
+  ];
+}
+
+/** From a step that a finding led to. */
+function wayBack(session: Session, { title }: Focus): HTMLElement {
+  return button(`‹ ${title}`, () => session.showFocus(session.focusId), { class: "link back" });
+}
+
 function focusDetails(session: Session, focus: Focus): Child[] {
   const { steps } = session.build;
   const lines = focus.steps
@@ -173,7 +209,7 @@ function focusDetails(session: Session, focus: Focus): Child[] {
       button("Dismiss", () => session.setFocus(undefined)),
     ),
     element("p", {}, focus.text),
-    focus.advice && element("p", { class: "advice" }, focus.advice),
+    focus.advice && element("p", { class: "advice" }, ...wholeWords(focus.advice)),
     ...stepList(lines, focus.steps.length),
   ];
 }
@@ -190,17 +226,22 @@ function help(): Child[] {
 }
 
 export function detailsPanel(session: Session): HTMLElement {
-  const panel = element("aside", { class: "details", "aria-label": "Details" });
+  const panel = element("aside", { class: "details", tabindex: "-1", "aria-label": "Details" });
   let latest = 0;
   const update = async () => {
     const turn = ++latest;
-    const { process, step, focus } = session;
+    const { bar, step, focus } = session;
     let content: Child[];
-    if (process !== undefined) content = await processDetails(session, process);
+    if (bar !== undefined)
+      content = session.build.processes.isSpan(bar)
+        ? spanDetails(session, bar)
+        : await processDetails(session, bar);
     else if (step !== undefined) content = await stepDetails(session, step);
     else content = focus ? focusDetails(session, focus) : help();
     if (turn !== latest) return;
-    setChildren(panel, ...content);
+    const hadFocus = panel.contains(document.activeElement);
+    setChildren(panel, focus && session.selection() && wayBack(session, focus), ...content);
+    if (hadFocus) panel.focus();
     panel.scrollTop = 0;
   };
   session.on("selection", () => void update());

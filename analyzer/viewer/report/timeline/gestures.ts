@@ -100,5 +100,5 @@ export function rangeKeyAction(session: Session, key: string): (() => void) | un
     [["0"], () => session.setRange(undefined)],
     [["f"], () => session.zoomToSelection()],
   ];
-  return actions.find(([keys]) => keys.includes(key))?.[1];
+  return actions.find(([keys]) => keys.includes(key.length > 1 ? key : key.toLowerCase()))?.[1];
 }

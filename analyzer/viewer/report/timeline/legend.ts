@@ -1,7 +1,7 @@
 // Names the colours and marks that some scenes really use.
 
-import { element, swatch } from "../../shared/dom";
-import { kindColor } from "../palette";
+import { element, legend, legendEntry, swatch } from "../../shared/dom";
+import { kindColor, kindProperty } from "../palette";
 import { NO_LANE } from "./lanes";
 import type { Mark, Scene } from "./scene";
 
@@ -13,17 +13,19 @@ function kindsIn({ lanes, kind, kinds }: Scene): string[] {
 }
 
 function markSample({ name, property, edge, sign }: Mark): HTMLElement {
-  const sample = swatch("var(--series-rest)");
+  const sample = swatch(kindColor("compile"));
   sample.style.setProperty(`border-${edge}`, `3px solid var(${property})`);
   return element("span", {}, sample, sign + name);
 }
 
-export function legend(scene: Scene, title?: string): HTMLElement {
-  return element(
-    "div",
-    { class: "legend" },
+/** Kinds that share a colour share an entry. */
+export function sceneLegend(scene: Scene, title?: string): HTMLElement {
+  const byColor = new Map<string, string[]>();
+  for (const kind of kindsIn(scene))
+    byColor.set(kindProperty(kind), [kind, ...(byColor.get(kindProperty(kind)) ?? [])]);
+  return legend(
     title && element("b", {}, title),
-    ...kindsIn(scene).map((kind) => element("span", {}, swatch(kindColor(kind)), kind)),
+    ...[...byColor].map(([property, kinds]) => legendEntry(property, kinds.join(" or "))),
     ...scene.marks.map(({ mark }) => markSample(mark)),
   );
 }

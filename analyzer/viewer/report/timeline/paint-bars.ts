@@ -16,6 +16,7 @@ export interface Viewport {
 }
 
 const MARK_PX = 3;
+const TAG_PX = 16;
 const FADED_ALPHA = 0.25;
 const LABEL_PADDING_PX = 4;
 const LEAST_LABELLED = { widthPx: 40, lanePx: 14 };
@@ -112,15 +113,22 @@ function paintLabels(pen: CanvasRenderingContext2D, scene: Scene, view: Viewport
   }
 }
 
+/** A host's name has a lane. Where that is thin or scrolled away, it lies over the bars instead. */
 function paintHeadings(pen: CanvasRenderingContext2D, scene: Scene, view: Viewport): void {
-  for (const { lane, text } of scene.headings) {
+  scene.headings.forEach(({ lane, text }, i) => {
     const topPx = laneTopPx(view, lane);
-    if (topPx < -view.lanePx || topPx > view.heightPx) continue;
-    pen.fillStyle = themeValue("--surface");
-    pen.fillRect(0, topPx, view.widthPx, barHeightPx(view));
+    const endPx = laneTopPx(view, scene.headings[i + 1]?.lane ?? scene.lanes.count);
+    if (endPx <= 0 || topPx > view.heightPx) return;
+    const hasLane = topPx >= 0 && view.lanePx >= LEAST_LABELLED.lanePx;
+    const heightPx = hasLane ? barHeightPx(view) : TAG_PX;
+    const shownPx = Math.max(topPx, Math.min(0, endPx - heightPx));
+    const widthPx = hasLane ? view.widthPx : pen.measureText(text).width + 2 * LABEL_PADDING_PX;
+    pen.fillStyle = themeValue("--border");
+    pen.fillRect(0, topPx, view.widthPx, 1);
+    pen.fillRect(0, shownPx, widthPx, heightPx);
     pen.fillStyle = themeValue("--text");
-    pen.fillText(text, LABEL_PADDING_PX, topPx + barHeightPx(view) / 2);
-  }
+    pen.fillText(text, LABEL_PADDING_PX, shownPx + heightPx / 2);
+  });
 }
 
 /** Where a bar is, cut to the sides of the canvas. */
@@ -146,8 +154,7 @@ export function paintScene(
   pen.globalAlpha = 1;
   if (bright) paintFills(pen, scene, bright, view);
   paintMarks(pen, scene, view);
-  if (view.lanePx < LEAST_LABELLED.lanePx) return;
-  paintLabels(pen, scene, view, bright);
+  if (view.lanePx >= LEAST_LABELLED.lanePx) paintLabels(pen, scene, view, bright);
   paintHeadings(pen, scene, view);
 }
 
@@ -162,7 +169,7 @@ export function outlineBar(
   pen.strokeStyle = themeValue("--selected");
   pen.lineWidth = 2;
   const widthPx = Math.max(2, Math.round(rightPx - leftPx) - 1);
-  pen.strokeRect(Math.round(leftPx), topPx + 1, widthPx, bottomPx - topPx - 2);
+  pen.strokeRect(Math.round(leftPx), topPx + 1, widthPx, Math.max(bottomPx - topPx - 2, 1));
 }
 
 /** An arrow from the moment `timeS` of one bar to the start of another. */

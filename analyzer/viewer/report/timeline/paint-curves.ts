@@ -54,7 +54,7 @@ export function memoryCurve({ memory }: Build): Curve | undefined {
       return most * 1024;
     },
     top: Math.max(memory.fields.peak_bytes, 1),
-    scale: "upper bound",
+    scale: `0 to ${formatBytes(memory.fields.peak_bytes)}`,
     format: (bytes) => `at most ${formatBytes(bytes)}`,
   };
 }
@@ -71,7 +71,9 @@ export function paintCurve(
   let [runPx, runHeightPx] = [0, 0];
   for (let xPx = 0; xPx <= Math.ceil(widthPx); xPx++) {
     const value = curve.valueOver(toTime(range, widthPx, xPx), toTime(range, widthPx, xPx + 1));
-    const columnPx = xPx < widthPx ? Math.round(Math.min(value / curve.top, 1) * heightPx) : 0;
+    // One busy core of a hundred must not look like none.
+    const exactPx = Math.min(value / curve.top, 1) * heightPx;
+    const columnPx = xPx < widthPx ? Math.max(Math.round(exactPx), exactPx > 1e-3 ? 1 : 0) : 0;
     if (columnPx === runHeightPx) continue;
     pen.fillRect(runPx, heightPx - runHeightPx, xPx - runPx, runHeightPx);
     [runPx, runHeightPx] = [xPx, columnPx];

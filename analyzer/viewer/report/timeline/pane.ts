@@ -2,8 +2,9 @@
 
 import { Surface, themeValue } from "../../shared/canvas";
 import { type Child, button, element } from "../../shared/dom";
+import { formatCount } from "../../shared/format";
 import { hideTooltip, showTooltip } from "../../shared/tooltip";
-import { getState, setState } from "../../shared/url-state";
+import { getNumberState, getState, setState } from "../../shared/url-state";
 import type { Session } from "../session";
 import { type Point, followPointer, panningDrag, zoomOnWheel } from "./gestures";
 import { type Lanes, NO_LANE } from "./lanes";
@@ -14,12 +15,15 @@ import type { Scene } from "./scene";
 import { track } from "./tracks";
 
 const HOVER_REACH_PX = 3;
+const KEY_SCROLL_PX = 57;
 
 export interface PaneOptions {
   /** Its class, and its name in the address. */
   id: string;
   title: string;
   lanePx: (lanes: number) => number;
+  /** Whether its lanes shrink so that all are in sight, until the reader says otherwise. */
+  fitsAtFirst?: boolean;
   card: (bar: number) => Child[];
   /** Undefined for a click beside the bars. */
   onPick: (bar: number | undefined) => void;
@@ -32,9 +36,11 @@ export class Pane {
   private readonly surface: Surface;
   private readonly spacer = element("div");
   private readonly scroller: HTMLElement;
+  private readonly fitButton = button("", () => this.toggleFit(), { class: "link" });
   private isBright?: (bar: number) => boolean;
   private bright?: Lanes;
   private selected?: number;
+  private lanePx = 1;
   private arrows: Arrow[] = [];
 
   constructor(
@@ -50,10 +56,15 @@ export class Pane {
     const fold = button(options.title, () => this.setFolded(!this.scroller.hidden), {
       class: "fold",
     });
-    this.element = track(`pane ${options.id}`, [fold, this.caption], this.scroller);
+    this.element = track(
+      `pane ${options.id}`,
+      [fold, this.caption, element("small", {}, this.fitButton)],
+      this.scroller,
+    );
     this.setFolded(getState(`fold-${options.id}`) === "1");
     this.setScene(scene);
     session.on("range", () => this.surface.repaint());
+    new ResizeObserver(() => this.layOut()).observe(this.scroller);
     this.followPointer();
   }
 
@@ -61,8 +72,9 @@ export class Pane {
     this.scene = scene;
     this.element.style.setProperty(
       "--content",
-      `${Math.max(scene.lanes.count, 1) * this.lanePx}px`,
+      `${Math.max(scene.lanes.count, 1) * this.options.lanePx(scene.lanes.count)}px`,
     );
+    this.layOut();
     this.emphasise(this.isBright);
   }
 
@@ -79,6 +91,7 @@ export class Pane {
   }
 
   scrollTo(bar: number | undefined): void {
+    this.layOut();
     const lane = bar === undefined ? NO_LANE : this.scene.lanes.laneOf[bar];
     const { scrollTop, clientHeight } = this.scroller;
     const topPx = lane * this.lanePx;
@@ -92,11 +105,29 @@ export class Pane {
     const along = { ArrowLeft: -1, ArrowRight: 1 }[key];
     const down = { ArrowUp: -1, ArrowDown: 1 }[key];
     if (shiftKey && (along ?? down)) return () => this.pick(this.neighbour(along ?? 0, down ?? 0));
-    return down ? () => this.scroller.scrollBy(0, down * 3 * this.lanePx) : undefined;
+    return down ? () => this.scroller.scrollBy(0, down * KEY_SCROLL_PX) : undefined;
   }
 
-  private get lanePx(): number {
-    return this.options.lanePx(this.scene.lanes.count);
+  private get fits(): boolean {
+    return Boolean(getNumberState(`fit-${this.options.id}`) ?? this.options.fitsAtFirst);
+  }
+
+  private toggleFit(): void {
+    setState(`fit-${this.options.id}`, Number(!this.fits));
+    this.scrollTo(this.selected);
+  }
+
+  /** Sets the height of lanes, and offers the other height where not all fit at full size. */
+  private layOut(): void {
+    const { count } = this.scene.lanes;
+    const fullPx = this.options.lanePx(count);
+    const roomPx = this.scroller.clientHeight || Infinity;
+    const fittedPx = Math.max(1, Math.min(fullPx, Math.floor(roomPx / count)));
+    this.lanePx = this.fits ? fittedPx : fullPx;
+    this.spacer.style.height = `calc(${count * this.lanePx}px - 100%)`;
+    this.fitButton.hidden = fittedPx === fullPx;
+    this.fitButton.textContent = this.fits ? "Show names" : `Shrink ${formatCount(count)} lanes`;
+    this.surface.repaint();
   }
 
   private setFolded(isFolded: boolean): void {

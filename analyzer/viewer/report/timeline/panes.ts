@@ -2,10 +2,10 @@
 
 import { button, element, setChildren } from "../../shared/dom";
 import { formatCount } from "../../shared/format";
-import { NONE } from "../data/columns";
+import { NONE } from "../../shared/columns";
 import type { Session } from "../session";
 import { processCard, stepCard } from "./cards";
-import { legend } from "./legend";
+import { sceneLegend } from "./legend";
 import { Pane } from "./pane";
 import { type Scene, processScene, stepScene } from "./scene";
 import type { Matches } from "./search";
@@ -38,6 +38,7 @@ export class Panes {
           id,
           title,
           lanePx: (lanes) => (lanes <= MOST_ROOMY_LANES ? ROOMY_LANE_PX : LANE_PX),
+          fitsAtFirst: which === "all" && build.hosts.length > 1,
           card: (step) => stepCard(build, step),
           onPick: (step) => session.selectStep(step),
         },
@@ -53,7 +54,8 @@ export class Panes {
         title: "Processes",
         lanePx: () => LANE_PX,
         card: (bar) => processCard(build, bar),
-        onPick: (bar) => this.pickProcess(bar),
+        onPick: (bar) =>
+          bar === undefined ? session.selectStep(session.step) : session.selectProcess(bar),
       },
       this.processScene(),
     );
@@ -90,26 +92,13 @@ export class Panes {
   }
 
   scrollToSelection(): void {
-    this.steps.scrollTo(this.selectedStep() ?? this.session.focus?.steps[0]);
-    this.processes.scrollTo(this.session.process);
+    this.steps.scrollTo(this.session.selectedStep ?? this.session.focus?.steps[0]);
+    this.processes.scrollTo(this.session.bar);
   }
 
   private processScene(): Scene {
     const make = () => processScene(this.session.build, this.shortestS, this.openStep);
     return this.openStep === NONE ? (this.allProcesses ??= make()) : make();
-  }
-
-  private pickProcess(bar: number | undefined): void {
-    const { session } = this;
-    if (bar === undefined) return session.selectStep(session.step);
-    session.selectProcess(session.build.processes.rowOf(bar));
-    this.processes.select(bar);
-  }
-
-  private selectedStep(): number | undefined {
-    const { step, process, build } = this.session;
-    const found = step ?? (process === undefined ? NONE : build.steps.stepOfRow[process]);
-    return found === NONE ? undefined : found;
   }
 
   private async showSelection(): Promise<void> {
@@ -119,8 +108,8 @@ export class Panes {
       this.processes.setScene(this.processScene());
       this.describe();
     }
-    const step = this.selectedStep();
-    this.processes.select(session.process);
+    const step = this.session.selectedStep;
+    this.processes.select(session.bar);
     this.critical.select(step);
     this.steps.select(step);
     if (step === undefined) return this.setNeighbours([]);
@@ -130,7 +119,7 @@ export class Panes {
     const arrows = [...edges.into(step).listed, ...edges.outOf(step).listed].map(
       ({ from, to, beforeEndS }) => ({ from, to, timeS: endS[from] - beforeEndS }),
     );
-    if (step !== this.selectedStep()) return;
+    if (step !== this.session.selectedStep) return;
     this.steps.select(step, arrows);
     this.setNeighbours(arrows.flatMap(({ from, to }) => [from, to]));
   }
@@ -150,7 +139,7 @@ export class Panes {
       isBrightBar = (bar: number) => matches.bars[bar] === 1;
     } else if (this.neighbours.size) {
       isBrightStep = (step: number) => this.neighbours.has(step);
-    } else if (inFocus.size && this.selectedStep() === undefined) {
+    } else if (inFocus.size && this.session.selectedStep === undefined) {
       isBrightStep = (step: number) => inFocus.has(step);
       isBrightBar = (bar: number) => inFocus.has(steps.stepOfRow[processes.rowOf(bar)]);
     }
@@ -163,7 +152,12 @@ export class Panes {
     const { session, openStep } = this;
     const { processes, steps } = session.build;
     const showAll = button("Show all", () => session.selectStep(undefined), { class: "link" });
-    if (openStep === NONE) setChildren(this.processes.caption, formatCount(processes.count));
+    if (openStep === NONE)
+      setChildren(
+        this.processes.caption,
+        formatCount(processes.count),
+        this.processes.scene.hidesSpans && element("div", {}, "Select a step for all its spans"),
+      );
     else
       setChildren(
         this.processes.caption,
@@ -172,8 +166,8 @@ export class Panes {
       );
     setChildren(
       this.legend,
-      steps.count > 0 && legend(this.steps.scene, "Steps"),
-      legend(this.processes.scene, "Processes"),
+      steps.count > 0 && sceneLegend(this.steps.scene, "Steps"),
+      sceneLegend(this.processes.scene, "Processes"),
     );
   }
 }

@@ -1,7 +1,7 @@
 // What a pane of the timeline shows: steps or processes, laid out in lanes and marked.
 
 import type { Build } from "../data/build";
-import { NONE } from "../data/columns";
+import { NONE } from "../../shared/columns";
 import { Flag } from "../data/processes";
 import { kindProperty } from "../palette";
 import { Lanes, NO_LANE } from "./lanes";
@@ -34,6 +34,7 @@ export interface Scene {
   /** Only those that some bar has. */
   marks: { mark: Mark; lanes: Lanes }[];
   headings: { lane: number; text: string }[];
+  hidesSpans?: boolean;
 }
 
 type Rules = Omit<PackRules, "groups" | "headingLanes">;
@@ -50,9 +51,12 @@ function layOut(forest: Forest, rules: Rules, hosts: string[]): Pick<Scene, "lan
 }
 
 function findMarks(lanes: Lanes, rules: [Mark, (bar: number) => boolean][]): Scene["marks"] {
-  return rules
-    .filter(([, has]) => lanes.laneOf.some((lane, bar) => lane !== NO_LANE && has(bar)))
-    .map(([mark, has]) => ({ mark, lanes: lanes.filter(has) }));
+  const { laneOf } = lanes;
+  return rules.flatMap(([mark, has]) => {
+    for (let bar = 0; bar < laneOf.length; bar++)
+      if (laneOf[bar] !== NO_LANE && has(bar)) return { mark, lanes: lanes.filter(has) };
+    return [];
+  });
 }
 
 /** The steps of each host side by side, as its job slots ran them; or the critical path alone. */
@@ -86,15 +90,21 @@ export function stepScene(build: Build, shortestS: number, which: "all" | "criti
   };
 }
 
-/** The processes of one step or, with NONE, of the whole build, each above its spans and children. */
+/**
+ * The processes of one step or, with NONE, of the whole build, each above its spans and children.
+ * One compiler's spans can fill the screen, so the inner ones wait for their step to be opened.
+ */
 export function processScene(build: Build, shortestS: number, step: number): Scene {
   const { processes, steps } = build;
+  const isInner = step === NONE && steps.count > 1 ? processes.innerCompilerSpans() : undefined;
+  const isInScene = (bar: number) => {
+    const own = steps.stepOfRow[processes.rowOf(bar)];
+    return step === NONE ? !(isInner?.[bar] && own !== NONE) : own === step;
+  };
   const { lanes, headings } = layOut(
     processes,
     {
-      isShown: (bar) =>
-        (step === NONE || steps.stepOfRow[processes.rowOf(bar)] === step) &&
-        processes.endS[bar] - processes.startS[bar] >= shortestS,
+      isShown: (bar) => isInScene(bar) && processes.endS[bar] - processes.startS[bar] >= shortestS,
       continuesParent: (bar) => processes.has(bar, Flag.continues),
       isSpan: (bar) => processes.isSpan(bar),
       groupOf: (bar) => processes.host[bar],
@@ -104,6 +114,7 @@ export function processScene(build: Build, shortestS: number, step: number): Sce
   return {
     lanes,
     headings,
+    hidesSpans: isInner?.includes(1, processes.count),
     kind: processes.kind,
     kinds: processes.kinds,
     properties: processes.kinds.map(kindProperty),

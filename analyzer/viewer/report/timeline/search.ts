@@ -1,7 +1,7 @@
 // Finds the steps and processes that have every word of a query in their name or command line.
 
 import type { Build } from "../data/build";
-import { NONE } from "../data/columns";
+import { NONE } from "../../shared/columns";
 
 /** Each word takes one bit of a mark. */
 const MOST_WORDS = 30;

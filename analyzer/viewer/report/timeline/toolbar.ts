@@ -57,7 +57,7 @@ function hideControl(panes: Panes): HTMLElement {
 }
 
 function criticalToggle(session: Session): HTMLElement {
-  const isOn = () => getState("focus") === CRITICAL_FOCUS;
+  const isOn = () => session.focusId === CRITICAL_FOCUS;
   const toggle = button("Critical path", () =>
     session.setFocus(isOn() ? undefined : CRITICAL_FOCUS),
   );

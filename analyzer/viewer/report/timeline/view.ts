@@ -1,6 +1,7 @@
 // The timeline: steps first, and below them the processes of the build or of the selected step.
 
 import { element } from "../../shared/dom";
+import { omissionsNotice } from "../omissions";
 import type { Session } from "../session";
 import type { View } from "../view";
 import { detailsPanel } from "./details";
@@ -10,6 +11,8 @@ import { Panes } from "./panes";
 import "./timeline.css";
 import { shortestShownS, toolbar } from "./toolbar";
 import { axisTrack, curveTrack, stripTrack } from "./tracks";
+
+const PARTS = ["commands", "spans", "edges", "process-names", "step-names"];
 
 /** Keys work wherever the focus is, except in a text box. Without a pane, they go to the steps. */
 function followKeys(panel: HTMLElement, session: Session, panes: Panes): void {
@@ -36,7 +39,7 @@ function mount(panel: HTMLElement, session: Session): void {
     "div",
     { class: "tracks" },
     toolbar(session, panes),
-    ...build.omissions().map((sentence) => element("p", { class: "notice" }, sentence)),
+    omissionsNotice(build, PARTS, true),
     stripTrack(session, cores),
     axisTrack(session),
     curveTrack(session, "Busy cores", cores),
@@ -49,11 +52,4 @@ function mount(panel: HTMLElement, session: Session): void {
   panes.scrollToSelection();
 }
 
-export function timelineView(session: Session): View {
-  return {
-    id: "timeline",
-    title: "Timeline",
-    part: "processes",
-    mount: (panel) => mount(panel, session),
-  };
-}
+export const timelineView: View = { id: "timeline", title: "Timeline", part: "processes", mount };

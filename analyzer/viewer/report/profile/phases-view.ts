@@ -1,15 +1,17 @@
 // The report's phases, and for the one that is picked, the processes and functions behind it.
 
-import "./profile.css";
-import type { SharedSelection, View } from "../report/view";
-import { card, element, meter, setChildren, swatch } from "../shared/dom";
-import { type Column, Table } from "../shared/table";
-import { getState, setState } from "../shared/url-state";
-import { formatShare, formatWeight } from "./amounts";
-import { type BuildStacks, PART, type Phase, REST_COLOR, buildStacks } from "./build-stacks";
-import { estimateNotice } from "./explorer";
-import { functionTable } from "./function-table";
-import { NO_ROW, type Sample, Scope } from "./stacks";
+import "../../profile/profile.css";
+import { REST } from "../palette";
+import type { Session } from "../session";
+import type { View } from "../view";
+import { card, element, meter, setChildren, swatch } from "../../shared/dom";
+import { type Column, Table } from "../../shared/table";
+import { getState, setState } from "../../shared/url-state";
+import { formatShare, formatWeight } from "../../profile/amounts";
+import { type BuildStacks, PART, type Phase, buildStacks } from "./build-stacks";
+import { estimateNotice } from "../../profile/explorer";
+import { functionTable } from "../../profile/function-table";
+import { NO_ROW, type Sample, Scope } from "../../profile/stacks";
 
 const PHASE_KEY = "phases.phase";
 
@@ -39,14 +41,14 @@ class PhasesPanel {
 
   constructor(
     private readonly stacks: BuildStacks,
-    private readonly selection: SharedSelection,
+    private readonly session: Session,
   ) {
     this.phases = new Map(stacks.phases.map((phase) => [phase.segment, phase]));
   }
 
   show(): void {
     const { stacks } = this;
-    const selected = this.selection.current();
+    const selected = this.session.selection();
     const shares = sharesBy(stacks.samplesOf(selected), "segment");
     let picked = shares.find((share) => this.phaseOf(share).name === getState(PHASE_KEY));
     picked ??= shares[0];
@@ -71,7 +73,7 @@ class PhasesPanel {
       },
     });
 
-    const source = stacks.build.splitFile ?? "sampled stacks";
+    const source = stacks.facts.splitFile ?? "sampled stacks";
     const hint = `CPU time of ${selected?.label ?? "the whole build"}, from ${source}`;
     const list = card("Phases", hint, table.element, stacks.notice(selected));
     setChildren(this.element, list, shares.length > 0 && this.details);
@@ -79,14 +81,14 @@ class PhasesPanel {
   }
 
   private showPhase(phase: Phase): void {
-    const { stacks, selection } = this;
-    const scope = new Scope(stacks, stacks.samplesOf(selection.current(), phase));
+    const { stacks, session } = this;
+    const scope = new Scope(stacks, stacks.samplesOf(session.selection(), phase));
     const label = ({ key }: Share) =>
-      key === NO_ROW ? "all smaller processes together" : stacks.build.ownerLabels[key];
+      key === NO_ROW ? "all smaller processes together" : stacks.facts.ownerLabels[key];
     const processes = new Table<Share>(
       [...this.amountColumns(), { title: "Process", kind: "name", cell: label }],
       sharesBy(scope.samples, "owner"),
-      { pageRows: 8, onPick: ({ key }) => key !== NO_ROW && selection.selectProcess(key) },
+      { pageRows: 8, onPick: ({ key }) => key !== NO_ROW && session.selectProcess(key) },
     );
     const functions = functionTable(() => scope, { pageRows: 10 });
     functions.setRows(scope.functions());
@@ -98,7 +100,7 @@ class PhasesPanel {
   }
 
   private phaseOf({ key }: Share): Phase {
-    return this.phases.get(key) ?? { segment: key, name: "other", color: REST_COLOR };
+    return this.phases.get(key) ?? { segment: key, name: "other", color: REST };
   }
 
   private amountColumns(): Column<Share>[] {
@@ -113,10 +115,21 @@ export const phasesView: View = {
   id: "phases",
   title: "Phases",
   part: PART,
-  async mount(panel, selection) {
-    const phases = new PhasesPanel(await buildStacks(), selection);
+  async mount(panel, session, onSelection) {
+    const phases = new PhasesPanel(await buildStacks(), session);
     phases.show();
-    selection.onChange(() => phases.show());
+    onSelection(() => {
+      const hadFocus = panel.contains(document.activeElement);
+      phases.show();
+      if (hadFocus) panel.focus();
+    });
     panel.append(phases.element);
   },
 };
+
+/** Goes to a phase of the whole build. */
+export function showPhase(session: Session, name: string): void {
+  setState(PHASE_KEY, name);
+  session.openView(phasesView.id);
+  session.selectStep(undefined);
+}

@@ -1,12 +1,13 @@
 // The report's flame graph and table of functions: of the build or the selection, and of all
 // phases or one.
 
-import type { View } from "../report/view";
-import { element, setChildren, swatch } from "../shared/dom";
-import { getState, setState } from "../shared/url-state";
-import { PART, type Phase, REST_COLOR, buildStacks } from "./build-stacks";
-import { Explorer } from "./explorer";
-import { Scope } from "./stacks";
+import { REST } from "../palette";
+import type { View } from "../view";
+import { element, legend, legendEntry, setChildren } from "../../shared/dom";
+import { getState, setState } from "../../shared/url-state";
+import { PART, type Phase, buildStacks } from "./build-stacks";
+import { Explorer } from "../../profile/explorer";
+import { Scope } from "../../profile/stacks";
 
 const PHASE_KEY = "flame.phase";
 
@@ -27,7 +28,7 @@ function colorByPhase(phases: Phase[]): (scope: Scope, node: number) => string {
     const weights = divided.map((part) => part.total(node));
     const most = Math.max(...weights);
     const rest = weights.reduce((left, weight) => left - weight, scope.total(node));
-    return most > rest ? phases[weights.indexOf(most)].color : REST_COLOR;
+    return most > rest ? phases[weights.indexOf(most)].color : REST;
   };
 }
 
@@ -35,37 +36,43 @@ export const flameView: View = {
   id: "flame",
   title: "Flame graph",
   part: PART,
-  async mount(panel, selection) {
+  async mount(panel, session, onSelection) {
     const stacks = await buildStacks();
     const { phases } = stacks;
-    const colored = phases.filter(({ color }) => color !== REST_COLOR);
+    const colored = phases.filter(({ color }) => color !== REST);
     const choice = element("select", { "aria-label": "Phase" }, new Option("All phases", ""));
     for (const { name } of phases) choice.add(new Option(name, name));
     choice.selectedIndex = 1 + phases.findIndex(({ name }) => name === getState(PHASE_KEY));
 
     const notice = element("div");
     const scope = () => {
-      setChildren(notice, stacks.notice(selection.current()));
+      setChildren(notice, stacks.notice(session.selection()));
       const phase = phases[choice.selectedIndex - 1];
-      return new Scope(stacks, stacks.samplesOf(selection.current(), phase));
+      return new Scope(stacks, stacks.samplesOf(session.selection(), phase));
     };
     const explorer = new Explorer(scope(), {
       colorOf: colorByPhase(colored),
       stateKey: "flame",
       controls: [choice],
+      legend: legend(
+        legendEntry("--program", "program"),
+        ...colored.map(({ name, color }) => legendEntry(color, name)),
+        legendEntry(REST, "the rest"),
+        element(
+          "span",
+          {},
+          "A function has the colour of its main phase; +0x… is one without a name.",
+        ),
+      ),
+      subject: () => session.selection()?.label,
       pageRows: 100,
     });
     choice.addEventListener("change", () => {
       setState(PHASE_KEY, choice.value);
       explorer.setScope(scope());
     });
-    selection.onChange(() => explorer.setScope(scope()));
+    onSelection(() => explorer.setScope(scope()));
 
-    const legend = [...colored, { name: "the rest", color: REST_COLOR }].map(({ name, color }) =>
-      element("span", {}, swatch(`var(${color})`), name),
-    );
-    legend.unshift(element("span", {}, "A function's main phase:"));
-    explorer.element.querySelector(".flame")?.after(element("p", { class: "key" }, ...legend));
     panel.append(notice, explorer.element);
   },
 };

@@ -1,22 +1,21 @@
 // The report's stacks, with their phases and processes, shared by the views that draw them.
 
-import type { Selection } from "../report/view";
-import { type Child, element } from "../shared/dom";
-import { partJson } from "../shared/page-data";
-import { type Sample, Stacks, type StacksData } from "./stacks";
+import { phaseProperties } from "../palette";
+import type { Selection } from "../session";
+import { type Child, element } from "../../shared/dom";
+import { Columns } from "../../shared/columns";
+import { type Sample, Stacks, type StacksFacts, readStacks } from "../../profile/stacks";
 
 export const PART = "stacks";
-export const REST_COLOR = "--series-rest";
-const SERIES = 8;
 
-interface BuildStacksData extends StacksData {
+interface BuildFacts extends StacksFacts {
   /** If not 0, only so many processes are known as the owners of their samples. */
   ownersKept: number;
   ownerLabels: Record<number, string>;
   sampledWeight: number;
   splitFile: string | null;
   /** The largest first, the remainder last. */
-  phases: { segment: number; name: string; isRest: boolean }[];
+  phases: { segment: number; name: string }[];
 }
 
 export interface Phase {
@@ -28,14 +27,13 @@ export interface Phase {
 
 export class BuildStacks extends Stacks {
   readonly phases: Phase[];
+  readonly facts: BuildFacts;
 
-  constructor(readonly build: BuildStacksData) {
-    super(build);
-    this.phases = build.phases.map(({ segment, name, isRest }, rank) => ({
-      segment,
-      name,
-      color: isRest || rank >= SERIES ? REST_COLOR : `--series-${rank}`,
-    }));
+  constructor(columns: Columns<BuildFacts>) {
+    super(readStacks(columns));
+    this.facts = columns.fields;
+    const colors = phaseProperties(this.facts.phases.map(({ name }) => name));
+    this.phases = this.facts.phases.map((phase, rank) => ({ ...phase, color: colors[rank] }));
   }
 
   samplesOf(selection: Selection | undefined, phase?: Phase): Sample[] {
@@ -48,7 +46,7 @@ export class BuildStacks extends Stacks {
 
   /** What a reader must know about the samples of `selection`. */
   notice(selection: Selection | undefined): Child {
-    const { ownersKept, sampledWeight } = this.build;
+    const { ownersKept, sampledWeight } = this.facts;
     const text = !sampledWeight
       ? "No program of this build was sampled, so there are programs here but no functions. " +
         "Compilers and linkers are sampled by default; --sample all adds the others."
@@ -63,5 +61,5 @@ export class BuildStacks extends Stacks {
 let loading: Promise<BuildStacks> | undefined;
 
 export function buildStacks(): Promise<BuildStacks> {
-  return (loading ??= partJson<BuildStacksData>(PART).then((data) => new BuildStacks(data)));
+  return (loading ??= Columns.load<BuildFacts>(PART).then((columns) => new BuildStacks(columns)));
 }
