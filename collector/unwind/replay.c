@@ -3,6 +3,7 @@
 #include "stack_tree.h"
 
 #define WORDS_MAX (4 * LOG_STACK_WORDS_MAX) /* In all the threads of a program. */
+#define WORDS_AT_ONCE 512
 #define SHORTEST_PERIOD_NS 1000
 #define LONGEST_PERIOD_NS NS_PER_S
 
@@ -25,8 +26,9 @@ struct thread {
 typedef struct replay {
     Code *code;
     Unwinder *unwinder;
-    GArray *mappings;    /* struct mapping, by address */
-    GHashTable *threads; /* struct thread, by number */
+    GArray *mappings;      /* struct mapping, by address */
+    struct mapping recent; /* Most pointers lead where the last one did. */
+    GHashTable *threads;   /* struct thread, by number */
     gsize word_count;
     GArray *walk; /* struct frame: room for one sample's new frames */
     struct stack_tree tree;
@@ -55,14 +57,22 @@ static guint mapping_from(const Replay *replay, guint64 address)
     return low;
 }
 
-/* A pointer to code becomes a code address; any other stays. */
-static guint64 translate(const Replay *replay, guint64 pointer)
+static gboolean find_mapping(Replay *replay, guint64 pointer)
 {
     guint index = mapping_from(replay, pointer);
-    if (index == replay->mappings->len)
-        return pointer;
-    const struct mapping *mapping = &g_array_index(replay->mappings, struct mapping, index);
-    if (pointer < mapping->start)
+    if (index == replay->mappings->len ||
+        pointer < g_array_index(replay->mappings, struct mapping, index).start)
+        return FALSE;
+    replay->recent = g_array_index(replay->mappings, struct mapping, index);
+    return TRUE;
+}
+
+/* A pointer to code becomes a code address; any other stays. */
+static inline guint64 translate(Replay *replay, guint64 pointer)
+{
+    const struct mapping *mapping = &replay->recent;
+    if (!pointer || (pointer - mapping->start >= mapping->end - mapping->start &&
+                     !find_mapping(replay, pointer)))
         return pointer;
     return mapping->code_address ? mapping->code_address + (pointer - mapping->start) : 0;
 }
@@ -74,6 +84,7 @@ static gboolean begin_sampling(Replay *replay, const struct log_sampling *body, 
         body->period_ns > LONGEST_PERIOD_NS || body->start_up_ns < 0)
         return FALSE;
     g_array_set_size(replay->mappings, 0);
+    replay->recent = (struct mapping){0};
     g_hash_table_remove_all(replay->threads);
     replay->word_count = 0;
     replay->samples.period_ns = body->period_ns;
@@ -97,6 +108,7 @@ static gboolean add_mapping(Replay *replay, const struct log_mapping *body, gsiz
     struct mapping mapping = {body->start, body->end, code_add_mapping(replay->code, body, path)};
     g_array_remove_range(replay->mappings, first, end - first);
     g_array_insert_val(replay->mappings, first, mapping);
+    replay->recent = mapping;
     return TRUE;
 }
 
@@ -118,31 +130,26 @@ static void renew_thread(Replay *replay, guint32 number)
         MAX(replay->samples.thread_count, g_hash_table_size(replay->threads));
 }
 
-/* Fails, without moving on, at the end of the bytes or at a number that is no address. */
-static gboolean take_number(const guint8 **next, const guint8 *end, guint64 *number)
+/* Returns what follows it, or NULL at the end of the bytes or at a number that is no address. */
+static inline const guint8 *take_number(const guint8 *next, const guint8 *end, guint64 *number)
 {
     *number = 0;
-    for (int shift = 0; *next + shift / 7 < end && shift < LOG_ADDRESS_BITS; shift += 7) {
-        guint8 byte = (*next)[shift / 7];
-        *number |= (guint64)(byte & 0x7f) << shift;
-        if (byte <= 0x7f) {
-            *next += shift / 7 + 1;
-            return TRUE;
-        }
+    for (int shift = 0; next < end && shift < LOG_ADDRESS_BITS; shift += 7) {
+        *number |= (guint64)(*next & 0x7f) << shift;
+        if (*next++ <= 0x7f)
+            return next;
     }
-    return FALSE;
+    return NULL;
 }
 
-static gboolean set_word(Replay *replay, struct thread *thread, guint64 word, guint64 value)
+/* A stack deepens a word at a time, so it is given more than it needs. */
+static gboolean make_room(Replay *replay, GArray *words, guint64 word)
 {
-    if (word >= thread->words->len) {
-        replay->word_count += word + 1 - thread->words->len;
-        if (word >= LOG_STACK_WORDS_MAX || replay->word_count > WORDS_MAX)
-            return FALSE;
-        g_array_set_size(thread->words, word + 1);
-    }
-    g_array_index(thread->words, guint64, word) = value;
-    thread->first_change = MIN(thread->first_change, word);
+    guint64 count = word - word % WORDS_AT_ONCE + WORDS_AT_ONCE;
+    replay->word_count += count - words->len;
+    if (word >= LOG_STACK_WORDS_MAX || replay->word_count > WORDS_MAX)
+        return FALSE;
+    g_array_set_size(words, count);
     return TRUE;
 }
 
@@ -157,20 +164,23 @@ static gboolean change_stack(Replay *replay, const struct log_stack *body, gsize
         return TRUE; /* It has yet to learn that sampling began again. */
 
     const guint8 *next = (const guint8 *)(body + 1), *end = next + body->size;
-    for (guint64 word = 0, head, value; take_number(&next, end, &head); word++) {
-        word += head / LOG_CHANGE_KINDS;
+    for (guint64 word = 0; next < end; word++) {
+        guint64 head = 0, value = 0;
+        next = take_number(next, end, &head);
         guint kind = head % LOG_CHANGE_KINDS;
-        value = 0;
-        if (kind != LOG_CHANGE_CLEARED && !take_number(&next, end, &value))
+        if (next && kind != LOG_CHANGE_CLEARED)
+            next = take_number(next, end, &value);
+        word += head / LOG_CHANGE_KINDS;
+        if (!next || (word >= thread->words->len && !make_room(replay, thread->words, word)))
             return FALSE;
         if (kind == LOG_CHANGE_CODE)
             value = translate(replay, value);
         else if (kind == LOG_CHANGE_STACK)
             value = body->stack_top - (word + 1 - value) * sizeof value;
-        if (!set_word(replay, thread, word, value))
-            return FALSE;
+        g_array_index(thread->words, guint64, word) = value;
+        thread->first_change = MIN(thread->first_change, word);
     }
-    return next == end;
+    return TRUE;
 }
 
 /* Whether the last sample had this very frame, with nothing changed above it. Its callers are then
@@ -181,7 +191,8 @@ static gboolean is_known(struct thread *thread, guint64 top, const struct frame 
     guint count = thread->callers->len;
     while (count && callers[count - 1].frame.sp < frame->sp)
         count--;
-    g_array_set_size(thread->callers, count);
+    if (count < thread->callers->len)
+        g_array_set_size(thread->callers, count);
     const struct frame *last = count ? &callers[count - 1].frame : NULL;
     return last && last->sp == frame->sp && last->pc == frame->pc && last->fp == frame->fp &&
            (top - frame->sp) / sizeof(guint64) <= thread->first_change;
