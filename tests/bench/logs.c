@@ -1,5 +1,6 @@
 /* logs copy FROM TO COPIES: makes a large build from the real logs of a small one, by repeating it
  *                           with other pids, later times and "000000" in its text renumbered.
+ * logs count FOLDER:        prints how many samples its logs hold.
  * logs read FOLDER:         reads and decompresses every log, the least that collecting can cost.
  */
 #include "toolprof/log.h"
@@ -53,6 +54,15 @@ static void move_batch(size_t size, int copy)
         memcpy(at, number, sizeof PLACEHOLDER - 1);
 }
 
+static long count_samples(size_t size)
+{
+    long count = 0;
+    for (char *at = batch + sizeof(struct log_batch); at < batch + size;
+         at += ((struct log_record *)at)->size)
+        count += ((struct log_record *)at)->type == LOG_SAMPLE;
+    return count;
+}
+
 /* As the shim does, stores a small batch as it is. */
 static void append_batch(GString *out, size_t size)
 {
@@ -90,15 +100,21 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     decompressor = ZSTD_createDCtx();
     compressor = ZSTD_createCCtx();
+    gboolean counts = g_str_equal(argv[1], "count");
+    long samples = 0;
     for (const char *name = g_dir_read_name(folder); name; name = g_dir_read_name(folder)) {
         g_autofree char *path = g_build_filename(argv[2], name, NULL);
         g_autofree char *log = NULL;
         gsize size = 0;
         g_assert_true(g_file_get_contents(path, &log, &size, NULL));
-        for (const char *at = log; argc == 3 && at < log + size;)
-            next_batch(&at, log + size);
+        for (const char *at = log; argc == 3 && at < log + size;) {
+            size_t unpacked = next_batch(&at, log + size);
+            samples += counts ? count_samples(unpacked) : 0;
+        }
         for (int copy = 0; argc == 5 && copy < strtol(argv[4], NULL, 10); copy++)
             write_copy(log, log + size, argv[3], copy);
     }
+    if (counts)
+        printf("%ld\n", samples);
     return EXIT_SUCCESS;
 }
