@@ -3,13 +3,13 @@
 #include "preload.h"
 #include "toolprof/error.h"
 #include "toolprof/log.h"
-
-#define HIGHEST_HZ 10000
+#include "toolprof/sample_log.h"
 
 gboolean recording_check_options(const struct recording_options *options, GError **error)
 {
-    if (options->hz && !g_ascii_string_to_signed(options->hz, 10, 1, HIGHEST_HZ, NULL, NULL))
-        return error_usage(error, "--hz takes a whole number from 1 to %d", HIGHEST_HZ);
+    if (options->hz &&
+        !g_ascii_string_to_signed(options->hz, 10, 1, SAMPLING_HIGHEST_HZ, NULL, NULL))
+        return error_usage(error, "--hz takes a whole number from 1 to %d", SAMPLING_HIGHEST_HZ);
     if (options->sample && !*options->sample)
         return error_usage(error, "--sample takes toolchain, all, none or program names");
     return TRUE;

@@ -6,6 +6,8 @@
 #pragma once
 #include <stdint.h>
 
+#define SAMPLING_HIGHEST_HZ 10000
+
 /* Sampling begins, or begins again after records were lost: nothing before it counts any more. */
 struct log_sampling {
     uint64_t sequence;

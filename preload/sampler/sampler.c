@@ -12,7 +12,6 @@
 #include <time.h>
 
 #define DEFAULT_HZ 100
-#define HIGHEST_HZ 10000
 #define NEVER_ANNOUNCED (-1L)
 
 /* glibc's pointer to where the main thread's frames start. musl has none, and no unwind tables. */
@@ -65,7 +64,9 @@ static int64_t wanted_period_ns(void)
 {
     const char *text = setting(SETTING_HZ);
     int64_t hz = text ? text_take_number(&text) : 0;
-    return NS_PER_SECOND / (hz <= 0 ? DEFAULT_HZ : hz > HIGHEST_HZ ? HIGHEST_HZ : hz);
+    return NS_PER_SECOND / (hz <= 0                    ? DEFAULT_HZ
+                            : hz > SAMPLING_HIGHEST_HZ ? SAMPLING_HIGHEST_HZ
+                                                       : hz);
 }
 
 static size_t main_stack_size(void)
