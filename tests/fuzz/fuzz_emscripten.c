@@ -1,4 +1,5 @@
-/* Any log must give a trace that loads, both alone and merged with its own processes. */
+/* An input is the logs of one folder, with form feeds between them. They must give a trace that
+ * loads, both alone and merged with its own processes. */
 #include "fuzz.h"
 
 #include "../../collector/import/emscripten/logbook.h"
@@ -6,7 +7,14 @@
 static void import(Trace *trace, GBytes *bytes, enum emscripten_scope scope)
 {
     g_autoptr(Logbook) book = logbook_new();
-    logbook_replay(book, "input", bytes);
+    gsize size = 0;
+    const char *text = g_bytes_get_data(bytes, &size);
+    for (gsize at = 0, length = 0; at < size; at += length + 1) {
+        const char *end = memchr(text + at, '\f', size - at);
+        length = end ? (gsize)(end - text) - at : size - at;
+        g_autoptr(GBytes) log = g_bytes_new(text + at, length);
+        logbook_replay(book, "input", log);
+    }
     logbook_join(book);
     logbook_graft(book, trace, scope);
 

@@ -1,6 +1,7 @@
 /* Whatever loads as a trace must get through every analysis and output. */
 #include "fuzz.h"
 
+#include "../../collector/import/compiler/import.h"
 #include "output/chrome.h"
 #include "output/compile_commands.h"
 #include "output/diff.h"
@@ -33,6 +34,15 @@ static gboolean claims_large_body(const uint8_t *data, size_t size)
     return claimed > LARGEST_BODY && claimed < ZSTD_CONTENTSIZE_ERROR;
 }
 
+/* As `collect` does with the traces of two shards. */
+static void merge(Trace *trace, const Trace *other)
+{
+    trace_merge(trace, other);
+    trace_seal(trace);
+    compiler_traces_unite(trace);
+    g_bytes_unref(trace_encode(trace));
+}
+
 static void compare_with_redacted(const Trace *trace, GBytes *bytes)
 {
     g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
@@ -44,6 +54,7 @@ static void compare_with_redacted(const Trace *trace, GBytes *bytes)
     g_autoptr(Diff) diff = diff_find(trace, redacted);
     diff_print(diff, names, stdout);
     cJSON_Delete(diff_json(diff, names));
+    merge(redacted, trace);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -2,7 +2,7 @@
 # that length. Short inputs reach the same code many times faster.
 fuzz_targets = {
   'compiler_trace': ['2048', 'compiler_traces/timings/*.json'],
-  'emscripten': ['2048', 'emscripten/*/logs/*.json'],
+  'emscripten': ['1536', 'fuzz/emscripten/*', 'emscripten/*/logs/*.json'],
   'gprof2dot': ['512', 'fuzz/gprof2dot/*'],
   'jprof': ['512', 'jprof/jprof-*'],
   'log': ['8192', 'fuzz/log/*'],
