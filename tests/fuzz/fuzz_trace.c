@@ -1,4 +1,5 @@
-/* Whatever loads as a trace must get through every analysis and output. */
+/* Whatever loads as a trace must get through every analysis and output. They take far longer than
+ * loading, so an input's size picks one of them. */
 #include "fuzz.h"
 
 #include "../../collector/import/compiler/import.h"
@@ -34,28 +35,51 @@ static gboolean claims_large_body(const uint8_t *data, size_t size)
     return claimed > LARGEST_BODY && claimed < ZSTD_CONTENTSIZE_ERROR;
 }
 
-/* As `collect` does with the traces of two shards. */
-static void merge(Trace *trace, const Trace *other)
+static void summarize(const Trace *trace)
 {
-    trace_merge(trace, other);
-    trace_seal(trace);
-    compiler_traces_unite(trace);
-    g_bytes_unref(trace_encode(trace));
+    g_autoptr(Answers) answers = answers_find(trace);
+    summary_print(answers, stdout);
+    cJSON_Delete(summary_json(answers));
 }
 
-static void compare_with_redacted(const Trace *trace, GBytes *bytes)
+static void report(const Trace *trace)
+{
+    g_autoptr(Answers) answers = answers_find(trace);
+    g_setenv("PATH", "/nonexistent", TRUE); /* Running Graphviz would take nearly all the time. */
+    g_assert_true(report_write(answers, "-", NULL));
+}
+
+static Trace *redacted_copy(const Trace *trace)
 {
     g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
     g_ptr_array_add(patterns, redact_compile("proj.|-c \\S+|b\\.o", NULL));
-    g_autoptr(Trace) redacted = trace_decode(bytes, NULL);
-    redact_trace(redacted, patterns);
+    g_autoptr(GBytes) bytes = trace_encode(trace);
+    g_autoptr(GError) error = NULL;
+    Trace *copy = trace_decode(bytes, &error);
+    g_assert_no_error(error);
+    redact_trace(copy, patterns);
+    return copy;
+}
 
+static void compare(const Trace *trace)
+{
+    g_autoptr(Trace) redacted = redacted_copy(trace);
     const char *const names[SIDES] = {"plain", "redacted"};
     g_autoptr(Diff) diff = diff_find(trace, redacted);
     diff_print(diff, names, stdout);
     cJSON_Delete(diff_json(diff, names));
-    merge(redacted, trace);
 }
+
+/* As `collect` does with the traces of two shards. */
+static void merge(const Trace *trace)
+{
+    g_autoptr(Trace) merged = redacted_copy(trace);
+    trace_merge(merged, trace);
+    compiler_traces_unite(merged);
+    trace_seal(merged);
+}
+
+static void (*const uses[])(const Trace *) = {summarize, report, compare, merge};
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -68,15 +92,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!trace)
         return 0;
 
-    g_autoptr(Answers) answers = answers_find(trace);
-    summary_print(answers, stdout);
-    cJSON_Delete(summary_json(answers));
-    g_setenv("PATH", "/nonexistent", TRUE); /* Running Graphviz would take nearly all the time. */
-    g_assert_true(report_write(answers, "-", NULL));
-    for (gsize i = 0; i < G_N_ELEMENTS(exports); i++) {
-        g_autoptr(GString) out = g_string_new(NULL);
-        exports[i](trace, out);
-    }
-    compare_with_redacted(trace, bytes);
+    gsize choice = size % (G_N_ELEMENTS(uses) + G_N_ELEMENTS(exports));
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (choice < G_N_ELEMENTS(uses))
+        uses[choice](trace);
+    else
+        exports[choice - G_N_ELEMENTS(uses)](trace, out);
     return 0;
 }
