@@ -53,6 +53,7 @@ collector_sources = files(
   'unwind/rule.c',
   'unwind/stack_tree.c',
   'unwind/tables.c',
+  'unwind/thinning.c',
   'unwind/unwind.c',
   'unwind/unwinder.c',
 )

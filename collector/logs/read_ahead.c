@@ -2,6 +2,7 @@
  * so no core idles, and nothing changes if no thread can be had. */
 #include "read_ahead.h"
 
+#include "../unwind/thinning.h"
 #include "../unwind/unwind.h"
 #include "toolprof/file.h"
 
@@ -12,6 +13,7 @@
 struct slot {
     struct unpacked_log log;
     gboolean is_ready;
+    guint stride; /* Set as the log before leaves it, so the pace of threads has no say. */
 };
 
 struct read_ahead {
@@ -25,10 +27,11 @@ struct read_ahead {
     GCond has_room, has_log;
     guint released, served, claimed, end; /* Numbers of logs, each at most the next. */
     gsize held_bytes;
+    struct thinning thinning;            /* Of those released. */
     gboolean workers_wait, caller_waits; /* Waking costs a system call, even if nobody sleeps. */
 };
 
-static void unpack(struct unpacked_log *log, char *path, Unwinder *unwinder)
+static void unpack(struct unpacked_log *log, char *path, Unwinder *unwinder, guint stride)
 {
     log->path = path;
     g_clear_error(&log->error);
@@ -40,7 +43,7 @@ static void unpack(struct unpacked_log *log, char *path, Unwinder *unwinder)
     log->size = bytes ? g_bytes_get_size(bytes) : 0;
     log->damage =
         records_read(log->records, bytes ? g_bytes_get_data(bytes, NULL) : NULL, log->size);
-    log->programs = unwind_log(unwinder, log->records);
+    log->programs = unwind_log(unwinder, log->records, stride);
 }
 
 /* Returns FALSE if there is no log left, or no room for one. The lock is let go meanwhile. */
@@ -52,7 +55,7 @@ static gboolean unpack_next(ReadAhead *reader, Unwinder *unwinder)
     guint index = reader->claimed++;
     struct slot *slot = &reader->slots[index % SLOTS];
     g_mutex_unlock(&reader->lock);
-    unpack(&slot->log, reader->paths->pdata[index], unwinder);
+    unpack(&slot->log, reader->paths->pdata[index], unwinder, slot->stride);
     g_mutex_lock(&reader->lock);
 
     slot->is_ready = TRUE;
@@ -81,10 +84,12 @@ ReadAhead *read_ahead_new(GPtrArray *paths, Code *code)
 {
     ReadAhead *reader = g_new0(ReadAhead, 1);
     reader->paths = paths;
-    reader->end = paths->len;
+    reader->end = reader->thinning.logs = paths->len;
     reader->code = code;
     reader->unwinder = unwinder_new(code);
     reader->workers = g_ptr_array_new();
+    for (guint i = 0; i < SLOTS; i++)
+        reader->slots[i].stride = 1;
     g_mutex_init(&reader->lock);
     g_cond_init(&reader->has_room);
     g_cond_init(&reader->has_log);
@@ -96,10 +101,21 @@ ReadAhead *read_ahead_new(GPtrArray *paths, Code *code)
     return reader;
 }
 
+static guint next_stride(struct thinning *thinning, const GArray *programs)
+{
+    thinning->logs_read++;
+    for (guint i = 0; programs && i < programs->len; i++) {
+        thinning->taken += g_array_index(programs, struct program_samples, i).taken;
+        thinning->unwound += g_array_index(programs, struct program_samples, i).unwound;
+    }
+    return thinning_stride(thinning);
+}
+
 static void release(ReadAhead *reader)
 {
     struct slot *slot = &reader->slots[reader->released++ % SLOTS];
     slot->is_ready = FALSE;
+    slot->stride = next_stride(&reader->thinning, slot->log.programs);
     reader->held_bytes -= slot->log.records->room;
     if (slot->log.records->room > HELD_BYTES / SLOTS)
         g_clear_pointer(&slot->log.records, records_free);

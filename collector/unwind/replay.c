@@ -1,6 +1,7 @@
 #include "replay.h"
 
 #include "stack_tree.h"
+#include "thinning.h"
 
 #define WORDS_MAX (4 * LOG_STACK_WORDS_MAX) /* In all the threads of a program. */
 #define WORDS_AT_ONCE 512
@@ -23,6 +24,13 @@ struct thread {
     GArray *callers;      /* struct known_frame: those of the last sample, outermost first */
 };
 
+/* Consecutive samples, of which one is unwound for all. */
+struct group {
+    guint size, seen, drawn;
+    guint32 node;
+    guint64 periods; /* That wait for the node. */
+};
+
 typedef struct replay {
     Code *code;
     Unwinder *unwinder;
@@ -31,6 +39,8 @@ typedef struct replay {
     GHashTable *threads;   /* struct thread, by number */
     gsize word_count;
     GArray *walk; /* struct frame: room for one sample's new frames */
+    guint stride, samples_left;
+    struct group group;
     struct stack_tree tree;
     struct program_samples samples;
 } Replay;
@@ -226,14 +236,8 @@ static guint32 unwind(Replay *replay, struct thread *thread, const struct stack_
     return node;
 }
 
-static gboolean add_sample(Replay *replay, const struct log_sample *body, gsize size)
+static guint32 unwind_sample(Replay *replay, struct thread *thread, const struct log_sample *body)
 {
-    if (size < sizeof *body)
-        return FALSE;
-    struct thread *thread = find_thread(replay, body->thread);
-    if (!thread)
-        return TRUE;
-
     struct stack_image image = {
         .top = body->stack_top,
         .words = (const guint64 *)thread->words->data,
@@ -242,10 +246,42 @@ static gboolean add_sample(Replay *replay, const struct log_sample *body, gsize 
     for (int number = 0; number < LOG_REGISTERS; number++)
         image.registers[number] = translate(replay, body->registers[number]);
     guint32 node = unwind(replay, thread, &image);
+    g_array_set_size(replay->samples.periods, replay->tree.nodes->len);
+    replay->samples.unwound++;
+    return node;
+}
 
-    GArray *periods = g_array_set_size(replay->samples.periods, replay->tree.nodes->len);
-    guint32 *count = &g_array_index(periods, guint32, node);
-    *count += MIN(body->periods, G_MAXUINT32 - *count);
+/* A fixed choice would favour how programs start, or one of several threads. The clock's last
+ * digits are as good as random, and the same whenever these logs are collected. */
+static void begin_group(Replay *replay, gint64 time_ns)
+{
+    guint size = MIN(replay->stride, replay->samples_left);
+    guint64 chance = (guint64)time_ns * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) >> 32;
+    replay->group = (struct group){.size = size, .drawn = chance % size};
+    replay->samples_left -= size;
+}
+
+static gboolean add_sample(Replay *replay, const struct log_sample *body, gsize size,
+                           gint64 time_ns)
+{
+    if (size < sizeof *body)
+        return FALSE;
+    struct thread *thread = find_thread(replay, body->thread);
+    if (!thread)
+        return TRUE;
+
+    struct group *group = &replay->group;
+    if (group->seen == group->size)
+        begin_group(replay, time_ns);
+    if (group->seen++ == group->drawn)
+        group->node = unwind_sample(replay, thread, body);
+    replay->samples.taken++;
+    group->periods += body->periods;
+    if (group->seen > group->drawn) {
+        guint32 *count = &g_array_index(replay->samples.periods, guint32, group->node);
+        *count = MIN(*count + group->periods, G_MAXUINT32);
+        group->periods = 0;
+    }
     return TRUE;
 }
 
@@ -272,7 +308,7 @@ static gboolean apply(Replay *replay, const struct log_record *record)
     case LOG_STACK:
         return change_stack(replay, body, size);
     default:
-        return add_sample(replay, body, size);
+        return add_sample(replay, body, size, record->time_ns);
     }
 }
 
@@ -290,8 +326,17 @@ static void apply_in_order(Replay *replay, GPtrArray *records)
     }
 }
 
-struct program_samples replay_program(Unwinder *unwinder, GPtrArray *records)
+static guint count_samples(const GPtrArray *records)
 {
+    guint count = 0;
+    for (guint i = 0; i < records->len; i++)
+        count += ((const struct log_record *)records->pdata[i])->type == LOG_SAMPLE;
+    return count;
+}
+
+struct program_samples replay_program(Unwinder *unwinder, GPtrArray *records, guint stride)
+{
+    guint sample_count = count_samples(records);
     g_autoptr(GArray) mappings = g_array_new(FALSE, FALSE, sizeof(struct mapping));
     g_autoptr(GHashTable) threads = g_hash_table_new_full(NULL, NULL, NULL, free_thread);
     g_autoptr(GArray) walk = g_array_new(FALSE, FALSE, sizeof(struct frame));
@@ -301,6 +346,8 @@ struct program_samples replay_program(Unwinder *unwinder, GPtrArray *records)
         .mappings = mappings,
         .threads = threads,
         .walk = walk,
+        .stride = thinning_stride_for(stride, sample_count),
+        .samples_left = sample_count,
         .samples.stacks = g_array_new(FALSE, FALSE, sizeof(struct trace_stack)),
         .samples.periods = g_array_new(FALSE, TRUE, sizeof(guint32)),
     };

@@ -5,8 +5,9 @@
 
 /* What the samples of one program came to. */
 struct program_samples {
-    GArray *stacks;  /* struct trace_stack, with the Code's function numbers */
-    GArray *periods; /* guint32, for each of `stacks` */
+    GArray *stacks;       /* struct trace_stack, with the Code's function numbers */
+    GArray *periods;      /* guint32, for each of `stacks` */
+    guint taken, unwound; /* Samples. */
     guint thread_count;
     gint64 period_ns; /* 0 if sampling never began. */
     gint64 begin_ns;  /* When it last did. */
@@ -22,6 +23,6 @@ static inline gboolean replay_takes(const struct log_record *record)
 
 /* `records` holds those of the program that replay_takes(), in any order, and is changed. After a
  * record that is missing or makes no sense, nothing counts until sampling begins again. The caller
- * clears the result. */
-struct program_samples replay_program(Unwinder *unwinder, GPtrArray *records);
+ * clears the result. See thinning.h for `stride`. */
+struct program_samples replay_program(Unwinder *unwinder, GPtrArray *records, guint stride);
 void program_samples_clear(struct program_samples *samples);

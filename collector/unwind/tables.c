@@ -35,6 +35,7 @@ struct sample_tables {
     struct stack_tree tree;
     GArray *programs; /* struct sampled */
     GArray *samples;  /* struct trace_sample */
+    guint64 taken, unwound;
     gint64 cpu_ns;
     struct culprits changed, unsampled, incomplete;
 };
@@ -145,6 +146,8 @@ guint32 sample_tables_add(SampleTables *tables, const struct program_samples *sa
         sampled.periods += periods;
         sampled.incomplete_periods += is_incomplete[node] ? periods : 0;
     }
+    tables->taken += samples->taken;
+    tables->unwound += samples->unwound;
     sampled.samples.count = tables->samples->len - sampled.samples.first;
     return g_array_append_val(tables->programs, sampled)->len;
 }
@@ -221,6 +224,12 @@ void sample_tables_finish(SampleTables *tables)
          " is shown as [not sampled]: a program may have used or blocked SIGURG, or been killed");
     note(tables, &tables->incomplete, is_notable(tables, &tables->incomplete), "Some stacks of ",
          " could not be unwound to their start, and are shown under [incomplete stack]");
+    if (tables->unwound < tables->taken)
+        trace_add_gap(
+            tables->trace, GAP_NOTE, 1,
+            "To keep the trace small, stacks and phases rest on %.0f%% of the samples, drawn "
+            "at random: sound for the build, but rough for one short program",
+            CLAMP(100.0 * (double)tables->unwound / (double)tables->taken, 1, 99));
     g_array_unref(tables->function_rows);
     g_hash_table_unref(tables->rows_by_name);
     g_hash_table_unref(tables->missing_files);

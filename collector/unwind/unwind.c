@@ -1,6 +1,6 @@
 #include "unwind.h"
 
-static void add_program(GArray **programs, Unwinder *unwinder, GPtrArray *records)
+static void add_program(GArray **programs, Unwinder *unwinder, GPtrArray *records, guint stride)
 {
     if (!records->len)
         return;
@@ -8,23 +8,23 @@ static void add_program(GArray **programs, Unwinder *unwinder, GPtrArray *record
         *programs = g_array_new(FALSE, FALSE, sizeof(struct program_samples));
         g_array_set_clear_func(*programs, (GDestroyNotify)program_samples_clear);
     }
-    struct program_samples samples = replay_program(unwinder, records);
+    struct program_samples samples = replay_program(unwinder, records, stride);
     g_array_append_val(*programs, samples);
     g_ptr_array_set_size(records, 0);
 }
 
-GArray *unwind_log(Unwinder *unwinder, const Records *records)
+GArray *unwind_log(Unwinder *unwinder, const Records *records, guint stride)
 {
     GArray *programs = NULL;
     g_autoptr(GPtrArray) own = g_ptr_array_new();
     for (guint i = 0; i < records->list->len; i++) {
         const struct log_record *record = g_array_index(records->list, struct record, i).header;
         if (record->type == LOG_START || record->type == LOG_FORK)
-            add_program(&programs, unwinder, own);
+            add_program(&programs, unwinder, own, stride);
         else if (replay_takes(record))
             g_ptr_array_add(own, (gpointer)record);
     }
-    add_program(&programs, unwinder, own);
+    add_program(&programs, unwinder, own, stride);
     return programs;
 }
 

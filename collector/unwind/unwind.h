@@ -4,8 +4,9 @@
 #include "../logs/history.h"
 #include "tables.h"
 
-/* A struct program_samples for each sampled program of a log, or NULL if it has none. */
-GArray *unwind_log(Unwinder *unwinder, const Records *records);
+/* A struct program_samples for each sampled program of a log, or NULL if it has none. See
+ * thinning.h for `stride`. */
+GArray *unwind_log(Unwinder *unwinder, const Records *records, guint stride);
 
 /* Adds what unwind_log() gave for the latest log of the history. Accepts NULL. */
 void unwind_add_stacks(SampleTables *tables, History *history, const GArray *programs);

@@ -2,6 +2,8 @@
 import os
 import re
 import shutil
+import struct
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -11,6 +13,7 @@ from harness import FIXTURES, SHIM, TOOLPROF, missing, need, record, run, summar
 SOURCES = FIXTURES / "sampler"
 GOOGLETEST = Path("/usr/src/googletest/googletest")
 INCOMPLETE, NOT_SAMPLED = "[incomplete stack]", "[not sampled]"
+SAMPLE_HEADER = struct.pack("<IHH", 176, 35, 0)
 MANY_LOGS = "seq 400 | xargs -n1 true"
 
 
@@ -188,6 +191,24 @@ def test_the_same_logs_give_the_same_trace_on_any_number_of_cores(host):
     one_core = str(min(os.sched_getaffinity(0)))
     run("taskset", "-c", one_core, TOOLPROF, "collect", "logs", "-o", "again.toolprof")
     assert Path("again.toolprof").read_bytes() == Path("build.toolprof").read_bytes()
+
+
+def test_millions_of_samples_are_thinned_without_moving_the_shares(host):
+    need("zstd")
+    record_logs("./host", "shares", TOOLPROF_HZ=250)
+    whole, cpu_s = collect(), summary()["cpu_s"]
+    assert "drawn at random" not in notes()
+
+    (log,) = Path("logs").iterdir()
+    samples = subprocess.check_output(["zstd", "-dc", log]).count(SAMPLE_HEADER)
+    copies = 1_500_000 // samples
+    for copy in range(1, copies):
+        os.link(log, log.with_suffix(f".{copy}.zst"))
+    thinned = collect()
+    assert int(re.search(r"rest on (\d+)% of the samples, drawn at random", notes())[1]) == near(65, 5)
+    assert summary()["cpu_s"] == pytest.approx(copies * cpu_s, rel=1e-3)
+    for name in ("first", "second", "third", "descend", NOT_SAMPLED):
+        assert thinned.percent(name) == near(whole.percent(name), 1 + 400 / samples)
 
 
 def test_programs_that_outnumber_the_descriptors_lose_names_but_no_logs(host):

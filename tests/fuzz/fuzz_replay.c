@@ -104,7 +104,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GPtrArray) records = make_records(data, size);
     g_autoptr(GPtrArray) borrowed = g_ptr_array_new();
     g_ptr_array_extend(borrowed, records, NULL, NULL);
-    struct program_samples samples = replay_program(unwinder, borrowed);
+    struct program_samples samples = replay_program(unwinder, borrowed, 1 + size % 4);
 
     g_autoptr(Trace) trace = trace_new();
     struct trace_process process = trace_blank_process();
