@@ -76,6 +76,14 @@ gboolean command_line_mentions(const Trace *trace, const struct trace_process *p
     return FALSE;
 }
 
+gboolean command_lines_mention(const Trace *trace, const char *text)
+{
+    for (StringId id = 1; id < trace->strings->len; id++)
+        if (strstr(trace_string(trace, id), text))
+            return TRUE;
+    return FALSE;
+}
+
 char *command_line_path(const Trace *trace, const struct trace_process *process,
                         const char *argument)
 {
@@ -118,14 +126,15 @@ static char *toolchain_subject(const Trace *trace, const struct trace_process *p
     return sources->len == 1 ? g_strdup(first) : g_strdup_printf("%s +%u", first, sources->len - 1);
 }
 
-/* For any other program: its first arguments, with paths cut to their last part. */
+/* For any other program: its first arguments, with paths from afar cut to their last part. */
 static char *leading_arguments(const Trace *trace, const struct trace_process *process)
 {
     const char *name = tool_name_of(trace, process);
     g_autoptr(GString) words = g_string_new(NULL);
     for (guint32 i = 1; i < process->arguments.count && words->len <= LONGEST_SUBJECT; i++) {
         const char *word = trace_argument(trace, process, i);
-        if (word[0] == '/' && !strchr(word, ' ') && *basename(word))
+        if ((word[0] == '/' || g_str_has_prefix(word, "../")) && !strchr(word, ' ') &&
+            *basename(word))
             word = basename(word);
         if (i == 1 && g_str_equal(basename(word), name))
             continue; /* A script, as its interpreter was told. */

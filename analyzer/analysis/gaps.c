@@ -1,5 +1,7 @@
 #include "gaps.h"
 
+#include "command_line.h"
+
 #define NAMES_SHOWN 3
 #define MESSAGES_OF_A_KIND 3
 
@@ -18,14 +20,6 @@ static const struct daemon {
     {"distcc icecc", NULL, "record without it to see the compiles"},
     {"nix nix-build", NULL, "run toolprof inside `nix develop`"},
 };
-
-static gboolean has_text_with(const Trace *trace, const char *part)
-{
-    for (StringId id = 1; id < trace->strings->len; id++)
-        if (strstr(trace_string(trace, id), part))
-            return TRUE;
-    return FALSE;
-}
 
 enum sighting {
     NOT_RUN,
@@ -56,10 +50,25 @@ static void find_daemons(const Trace *trace, GPtrArray *messages)
         char **client = clients;
         while (*client && sightings[trace_find_string(trace, *client)] != RUN)
             client++;
-        if (*client && !(daemon->server_mark && has_text_with(trace, daemon->server_mark)))
+        if (*client && !(daemon->server_mark && command_lines_mention(trace, daemon->server_mark)))
             g_ptr_array_add(messages,
                             g_strdup_printf("Work that %s handed to a daemon may be missing: %s",
                                             *client, daemon->advice));
+    }
+}
+
+/* Go starts programs by bare system calls, and its own tools are static: they leave no rows. */
+static void find_go_builds(const Trace *trace, GPtrArray *messages)
+{
+    static const char *const building[] = {"build", "install", "run", "test", "vet", NULL};
+    StringId go = trace_find_string(trace, "go");
+    for (guint32 row = 0; go && row < trace->processes->len; row++) {
+        const struct trace_process *process = trace_process(trace, row);
+        if (process->name == go && command_line_has_any(trace, process, building)) {
+            g_ptr_array_add(messages, g_strdup("The compilers and linkers that go starts count as "
+                                               "go itself; its -debug-trace=FILE times them"));
+            return;
+        }
     }
 }
 
@@ -108,6 +117,7 @@ void gaps_find(const Trace *trace, struct gaps *gaps)
 {
     GPtrArray *messages = gaps->messages = g_ptr_array_new_with_free_func(g_free);
     find_daemons(trace, messages);
+    find_go_builds(trace, messages);
     gaps->unobserved = describe_flagged(
         trace, PROCESS_UNOBSERVED,
         "could be seen only from outside, with no files or samples, as static, set-id and 32-bit "

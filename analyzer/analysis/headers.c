@@ -1,5 +1,6 @@
 #include "headers.h"
 
+#include "command_line.h"
 #include "rebuild.h"
 #include "steps/plan.h"
 
@@ -56,6 +57,44 @@ static gboolean is_system(GHashTable *prefixes, const char *path)
     return FALSE;
 }
 
+/* "/opt/cuda" for a path below that, likewise in /usr/local, and otherwise NULL. */
+static char *package_folder(const char *path)
+{
+    static const char *const homes[] = {"/opt/", "/usr/local/"};
+    for (gsize i = 0; i < G_N_ELEMENTS(homes); i++) {
+        gsize length = strlen(homes[i]);
+        if (g_str_has_prefix(path, homes[i]))
+            return g_strndup(path, length + strcspn(path + length, "/"));
+    }
+    return NULL;
+}
+
+/* A project may lie there too: these are the package folders in which the build ran a step or
+ * had a source. */
+static GHashTable *find_own_packages(const Steps *steps)
+{
+    GHashTable *own = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint32 index = 0; index < steps_count(steps); index++) {
+        const struct trace_process *tool =
+            trace_process(steps->trace, steps_at(steps, index)->tool_row);
+        g_autoptr(GPtrArray) places = command_line_sources(steps->trace, tool);
+        g_ptr_array_add(places, ".");
+        for (guint i = 0; i < places->len; i++) {
+            g_autofree char *path = command_line_path(steps->trace, tool, places->pdata[i]);
+            char *package = package_folder(path);
+            if (package)
+                g_hash_table_add(own, package);
+        }
+    }
+    return own;
+}
+
+static gboolean is_in_other_package(GHashTable *own_packages, const char *path)
+{
+    g_autofree char *package = package_folder(path);
+    return package && !g_hash_table_contains(own_packages, package);
+}
+
 static void free_readers(gpointer readers)
 {
     if (readers)
@@ -73,7 +112,7 @@ static GPtrArray *find_readers(const Steps *steps)
                                  : NULL);
     for (guint32 index = 0; index < steps_count(steps); index++) {
         const struct step *step = steps_at(steps, index);
-        for (guint32 i = 0; step->kind != STEP_CONFIGURE && i < step->rows.count; i++) {
+        for (guint32 i = 0; rebuild_can_happen(step) && i < step->rows.count; i++) {
             struct trace_range range = trace_process(trace, steps_row(steps, step, i))->accesses;
             for (guint32 at = range.first; at < range.first + range.count; at++) {
                 const struct trace_access *access = trace_access(trace, at);
@@ -85,6 +124,20 @@ static GPtrArray *find_readers(const Steps *steps)
         }
     }
     return all;
+}
+
+/* By file. */
+static gint64 *find_first_reads_ns(const Trace *trace)
+{
+    gint64 *first_ns = g_new(gint64, trace->files->len);
+    for (guint32 file = 0; file < trace->files->len; file++)
+        first_ns[file] = G_MAXINT64;
+    for (guint32 at = 0; at < trace->accesses->len; at++) {
+        const struct trace_access *access = trace_access(trace, at);
+        if (access->kind == ACCESS_READ)
+            first_ns[access->file] = MIN(first_ns[access->file], access->time_ns);
+    }
+    return first_ns;
 }
 
 static void weigh_batch(const Steps *steps, const GPtrArray *readers, struct header *headers,
@@ -115,6 +168,8 @@ static int compare_headers(gconstpointer left, gconstpointer right, gpointer tra
         return a->rebuild_ns > b->rebuild_ns ? -1 : 1;
     if (a->includers != b->includers)
         return a->includers > b->includers ? -1 : 1;
+    if (a->first_read_ns != b->first_read_ns)
+        return a->first_read_ns < b->first_read_ns ? -1 : 1;
     return strcmp(trace_file_path(trace, a->file), trace_file_path(trace, b->file));
 }
 
@@ -123,14 +178,18 @@ GArray *headers_find(const Steps *steps)
     GArray *headers = g_array_new(FALSE, FALSE, sizeof(struct header));
     g_autoptr(GPtrArray) readers = find_readers(steps);
     g_autoptr(GHashTable) prefixes = find_system_prefixes(steps);
+    g_autoptr(GHashTable) own_packages = find_own_packages(steps);
+    g_autofree gint64 *first_reads_ns = find_first_reads_ns(steps->trace);
     for (guint32 file = 0; file < readers->len; file++) {
         const GArray *own = readers->pdata[file];
         if (!own || !own->len)
             continue;
+        const char *path = trace_file_path(steps->trace, file);
         struct header header = {
             .file = file,
-            .is_system = is_system(prefixes, trace_file_path(steps->trace, file)),
+            .is_system = is_system(prefixes, path) || is_in_other_package(own_packages, path),
             .includers = own->len,
+            .first_read_ns = first_reads_ns[file],
             .parse_ns = TRACE_UNKNOWN,
         };
         g_array_append_val(headers, header);

@@ -4,12 +4,14 @@
 
 struct header {
     guint32 file;          /* A row of the trace's files. */
-    gboolean is_system;    /* It came with the system or the toolchain. */
-    guint32 includers;     /* The steps that read it, configure aside. */
+    gboolean is_system;    /* It came with the system, the toolchain or an installed package. */
+    guint32 includers;     /* The steps that read it and can be rebuilt. */
     guint32 rebuilt_steps; /* Those, and all that use their outputs in turn. */
-    gint64 rebuild_ns;     /* The CPU time of the rebuilt steps. */
-    gint64 parse_ns;       /* From the compilers' own timings, or TRACE_UNKNOWN. */
+    gint64 first_read_ns;
+    gint64 rebuild_ns; /* The CPU time of the rebuilt steps. */
+    gint64 parse_ns;   /* From the compilers' own timings, or TRACE_UNKNOWN. */
 };
 
-/* struct header: the project's first, then by rebuild time, longest first. */
+/* struct header: the project's first, then by rebuild time, longest first. Among equals, one that
+ * includes the others comes before them. */
 GArray *headers_find(const Steps *steps);

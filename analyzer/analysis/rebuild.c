@@ -9,7 +9,7 @@ void rebuild_spread(const Steps *steps, guint64 *marks)
             if (edge->kind == EDGE_FILE)
                 marks[index] |= marks[edge->from];
         }
-        if (step->kind == STEP_CONFIGURE)
+        if (!rebuild_can_happen(step))
             marks[index] = 0;
     }
 }

@@ -97,6 +97,19 @@ void summary_print_critical_path(const Answers *answers, FILE *stream)
     print_scaling(answers, stream);
 }
 
+/* How many of the headers after this one rebuild just as much, as those that it includes do. */
+static guint count_equals(const GArray *headers, guint index)
+{
+    const struct header *first = &g_array_index(headers, struct header, index);
+    guint count = 0;
+    for (const struct header *next = first + 1;
+         index + count + 1 < headers->len && !next->is_system &&
+         next->rebuild_ns == first->rebuild_ns && next->includers == first->includers;
+         next++)
+        count++;
+    return count;
+}
+
 void summary_print_headers(const Answers *answers, FILE *stream)
 {
     for (guint i = 0, shown = 0; i < answers->headers->len && shown < HEADERS_SHOWN; i++) {
@@ -108,12 +121,18 @@ void summary_print_headers(const Answers *answers, FILE *stream)
             terminal_line(stream, STYLE_BOLD, "Dearest headers to touch");
         }
         g_autofree char *name = terminal_fit(
-            steps_relative_path(answers->steps, trace_file_path(answers->trace, header->file)), 50);
+            steps_relative_path(answers->steps, trace_file_path(answers->trace, header->file)), 40);
         terminal_print(
             stream, STYLE_PLAIN, "  %8s %4s  %s", units_duration(header->rebuild_ns).text,
             units_percent(header->rebuild_ns, answers->totals.cpu_ns).text, g_strchomp(name));
-        terminal_line(stream, STYLE_DIM, "  rebuilds %s of %s steps",
-                      units_count(header->rebuilt_steps).text,
-                      units_count(steps_count(answers->steps)).text);
+        terminal_print(stream, STYLE_DIM, "  rebuilds %s of %s steps",
+                       units_count(header->rebuilt_steps).text,
+                       units_count(steps_count(answers->steps)).text);
+        guint equals = count_equals(answers->headers, i);
+        if (equals)
+            terminal_print(stream, STYLE_DIM, ", as do%s %s more", equals == 1 ? "es" : "",
+                           units_count(equals).text);
+        fputc('\n', stream);
+        i += equals;
     }
 }

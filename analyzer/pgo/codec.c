@@ -30,12 +30,14 @@ static GBytes *compress_zstd(const guint8 *data, gsize size)
     return g_bytes_new_take(packed, used);
 }
 
-/* As a stream, since a frame need not state its size. */
+/* As a stream, since a frame need not state its size. One that does is refused at once. */
 static GBytes *decompress_zstd(const guint8 *data, gsize size, gsize limit, GError **error)
 {
     g_autoptr(ZSTD_DCtx) context = ZSTD_createDCtx();
     g_autoptr(GString) plain = g_string_new(NULL);
     ZSTD_inBuffer in = {data, size};
+    guint64 stated = ZSTD_getFrameContentSize(data, size);
+    gboolean states_too_much = stated < ZSTD_CONTENTSIZE_ERROR && stated > limit;
     for (gsize wanted = 1; wanted || in.pos < in.size;) {
         gsize done = plain->len;
         g_string_set_size(plain, done + ZSTD_DStreamOutSize());
@@ -44,7 +46,7 @@ static GBytes *decompress_zstd(const guint8 *data, gsize size, gsize limit, GErr
         g_string_set_size(plain, out.pos);
         if (ZSTD_isError(wanted))
             error_fail(error, "the zstd stream is damaged: %s", ZSTD_getErrorName(wanted));
-        else if (plain->len > limit)
+        else if (states_too_much || plain->len > limit)
             error_fail(error, "it would decompress to more than the limit of %zu bytes", limit);
         else if (wanted && in.pos == in.size && out.pos < out.size)
             error_fail(error, "the zstd stream is truncated");

@@ -1,6 +1,7 @@
 """Runs the built toolprof as a user would."""
 import json
 import os
+import resource
 import shutil
 import subprocess
 from pathlib import Path
@@ -51,6 +52,16 @@ def named(processes, name):
 def only(processes, name):
     (row,) = named(processes, name)
     return row
+
+
+def small_stack():
+    """For preexec_fn. Recursion over 10,000 rows would not fit in this."""
+    resource.setrlimit(resource.RLIMIT_STACK, (256 << 10, 256 << 10))
+
+
+def command_names():
+    listing = toolprof("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
+    return [line.split()[0] for line in listing.splitlines()]
 
 
 def missing(what):

@@ -2,6 +2,7 @@ e2e_tests = [
   'callgraph',
   'compiler_costs',
   'compiler_untouched',
+  'cuts',
   'diff',
   'emprofile',
   'exports',

@@ -53,7 +53,7 @@ def project(work):
         Path(f"h{n}.c").write_text(HEAVY.format(n))
     scripts = {
         "version": "sleep 0.1; ./version-text", "version-text": "echo 1", "ld": 'sleep 0.6; touch "$2"',
-        "slow-cc": 'sleep 0.1; exec cc "$@"',
+        "slow-cc": 'sleep 0.1; exec cc "$@"', "reader": "sleep 0.3; cat input >/dev/null",
         "configure": "sleep 600 >/dev/null 2>&1 &\n"
                      "for n in 0 1 2 3; do cc -O2 -c h0.c -o conftest; done; false; kill $!",
     }
@@ -91,7 +91,10 @@ def test_without_the_fault_nothing_is_said(rule):
 
 
 def test_a_good_build_gets_none():
-    assert findings("CFLAGS = -O2\nall: h0.o h1.o h2.o h3.o\n", "make", "-j2") == {}
+    found = findings("CFLAGS = -O2\nall: h0.o h1.o h2.o h3.o\n", "make", "-j2")
+    # On a busy machine equal steps take unequal times, and another order really would have been faster.
+    is_busy = summary()["core_wait_s"] > summary()["cpu_s"] / 10
+    assert set(found) <= ({"late-start"} if is_busy else set())
 
 
 def test_the_step_that_broke_the_build_comes_first():
@@ -117,16 +120,35 @@ def test_a_dependency_scan_is_no_compile():
     assert "duplicate-compile" not in findings(makefile, "make")
 
 
-def test_link_time_optimization_is_no_slow_link():
-    makefile = each("gcc -O2 -flto -fPIC -shared h0.o h1.o h2.o h3.o -o $@", "a")
-    run("gcc", "-O2", "-flto", "-fPIC", "-c", *(f"h{n}.c" for n in range(4)))
-    assert "slow-link" not in findings(makefile, "make", "-j2")
+@pytest.mark.parametrize("compiler", ["gcc", "clang -fuse-ld=lld"])
+def test_link_time_optimization_is_a_long_pole_and_no_slow_link(compiler):
+    need(compiler.split()[0], "ld.lld")
+    Path("big.c").write_text("".join(HEAVY.format(n) for n in range(12)))
+    run(compiler.split()[0], "-O2", "-flto", "-fPIC", "-c", "big.c")
+    link = f"{compiler} -O2 -flto -fPIC -shared big.o -o $@"
+    found = findings(f"b: a\n\tcp a b\na:\n\t{link}\n", "make", "-j2")
+    assert [step["kind"] for step in summary()["steps"]] == ["link", "generate"]
+    assert "link-time optimization" in found["long-pole"]["fix"]
+    assert "slow-link" not in found
 
 
-def test_a_command_on_rewritten_input_is_no_repeat():
-    rerun = "\tsleep 0.2; cat input >/dev/null\n"
-    makefile = f"all:\n\techo 1 >input\n{rerun}\techo 2 >input\n{rerun}"
-    assert "repeated-command" not in findings(makefile, "make")
+@pytest.mark.parametrize("between, is_repeat", [("true", True), ("echo 2 >input", False)])
+def test_a_command_on_rewritten_input_is_no_repeat(between, is_repeat):
+    makefile = f"all:\n\techo 1 >input\n\t./reader\n\t{between}\n\t./reader\n"
+    assert ("repeated-command" in findings(makefile, "make")) == is_repeat
+
+
+def test_a_failure_that_was_ignored_is_not_blamed():
+    Path("other.mk").write_text("all:\n\t-cc -c optional.c\n")
+    makefile = "all:\n\tcc -c absent.c\n"
+    found = findings(makefile, "sh", "-c", "make; status=$?; make -f other.mk; exit $status", status=2)
+    assert found["failed-step"]["message"] == "cc absent.c failed, as did 1 more."
+
+
+def test_only_autoconf_has_a_config_cache():
+    Path("configure").write_text(Path("configure").read_text().replace("conftest", "probe"))
+    found = findings("all:\n\ttouch done\n", "sh", "-c", "./configure && make -j2")
+    assert found["serial-phase"]["fix"] == "Keep the build folder between builds."
 
 
 def test_the_options_of_its_command_are_not_those_of_xargs():

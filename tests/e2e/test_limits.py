@@ -1,10 +1,11 @@
 """Input beyond the limits is refused with a message, and without first using the memory."""
 import resource
+import struct
 from pathlib import Path
 
 import pytest
 
-from harness import record, summary, toolprof
+from harness import FIXTURES, SHIM, need, record, rows, run, small_stack, summary, toolprof
 from traces import HEADER, Sketch, frame, number
 
 GIB = 1 << 30
@@ -53,6 +54,45 @@ def test_a_log_that_unpacks_beyond_the_limit_is_counted_and_kept(work):
     limited("collect", log.parent)
     assert summary()["gaps"]["damaged_logs"] == 1
     assert log.exists()
+
+
+@pytest.mark.parametrize("command, mib", [("split", 4), ("callgraph", 256)])
+def test_text_beyond_its_limit(command, mib):
+    with open("huge", "wb") as huge:
+        huge.truncate((mib << 20) + 1)
+    assert f"huge: over {mib} MiB" in limited(command, "huge", status=1).stderr
+
+
+@pytest.mark.parametrize("stream", [
+    lambda: frame(b"", zeros=3 * GIB),
+    lambda: (b"bvxn" + struct.pack("<II", GIB, 8) + b"\6" + bytes(7)) * 3 + b"bvx$",
+], ids=["zstd", "lzfse"])
+def test_a_profile_that_unpacks_beyond_the_limit(work, stream):
+    Path("app.profdata.compressed").write_bytes(stream())
+    assert "limit" in limited("pgo", "decompress", "--input=.", "--output=out", status=1).stderr
+    assert not (work / "out").exists()
+
+
+def test_json_that_nests_too_deep_is_damage(work):
+    log = work / "logs" / "toolchain_profiler.pid_7.json"
+    log.parent.mkdir()
+    start = '{"pid":7,"op":"start","time":1,"cmdLine":%s}'
+    log.write_text(f"[{start % ('[' * 10**6 + ']' * 10**6)},\n{start % '[]'}]")
+    assert "has 1 torn or unreadable record" in limited("collect", log.parent).stderr
+    assert len(rows()) == 1
+
+
+def test_dot_that_nests_too_deep():
+    need("dot")
+    Path("deep.dot").write_text("digraph " + "{" * 10**5 + "a" + "}" * 10**5)
+    assert "deep.dot: " in limited("callgraph", "deep.dot", status=1).stderr
+
+
+def test_a_real_chain_of_10_000_processes_needs_no_stack():
+    run("cc", "-o", "chain", FIXTURES / "trees" / "chain.c")
+    run("./chain", "10000", "first", env={"LD_PRELOAD": SHIM, "TOOLPROF": 1})
+    toolprof("report", preexec_fn=small_stack)
+    assert [row["parent"] for row in rows()] == [None, *range(9999)]
 
 
 def test_running_out_of_memory_is_an_ordinary_failure():

@@ -1,11 +1,10 @@
 """Every command that reads a trace, on traces that are very deep, empty or full of control characters."""
 import os
 import re
-import resource
 
 import pytest
 
-from harness import rows, toolprof
+from harness import command_names, rows, small_stack, toolprof
 from traces import Sketch
 
 DEPTH = 10_000
@@ -26,11 +25,6 @@ READ_NO_TRACE = {
 }
 
 
-def small_stack():
-    """Recursion over DEPTH rows would not fit in this."""
-    resource.setrlimit(resource.RLIMIT_STACK, (256 << 10, 256 << 10))
-
-
 def through_every_reader(sketch, statuses=(0,)):
     """Returns what each command printed."""
     sketch.save()
@@ -48,9 +42,7 @@ def through_every_reader(sketch, statuses=(0,)):
 
 
 def test_no_command_is_forgotten():
-    listing = toolprof("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
-    commands = {line.split()[0] for line in listing.splitlines()}
-    assert commands - READ_NO_TRACE == {reader.split()[0] for reader in READERS}
+    assert set(command_names()) - READ_NO_TRACE == {reader.split()[0] for reader in READERS}
 
 
 @pytest.mark.parametrize("programs", [["make"], ["sh", "cc", "ninja"], ["tool"]], ids="-".join)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import need, record, summary, toolprof
+from harness import named, need, record, summary, toolprof
 
 DIAMOND = {"a": (0.2, ""), "long": (1.2, "a"), "b": (0.3, "a"), "c": (0.3, "a"), "end": (0.2, "long b c")}
 
@@ -95,7 +95,8 @@ def test_a_script_keeps_its_order_and_its_tee_is_no_step():
      ([], {"MAKEFLAGS": "-j2"}, 2)],
 )
 def test_jobs(arguments, env, jobs):
-    makefile({name: (0.3, "") for name in "abc"})
+    # Where the arguments do not tell, the steps must overlap even on a busy machine.
+    makefile({name: (1.5 if env or arguments == ["-j"] else 0, "") for name in "abc"})
     record("make", *arguments, env=env)
     assert summary()["jobs"] == jobs
 
@@ -123,6 +124,68 @@ def test_kinds_headers_and_why(work):
     assert "Written by\n  as a.o" in told and "Read by\n  ar liba.a" in told
     assert "rebuilds 2 of 4 steps" in told
     assert "nothing in this build" in toolprof("why", "absent.h", status=1).stderr
+
+
+def test_headers_that_come_together_go_by_the_first():
+    write_library()
+    write({"both.h": '#include "also.h"\n#include "and.h"\n', "also.h": "", "and.h": "/**/"})
+    record("make")
+    assert [Path(header["path"]).name for header in summary()["headers"][:3]] == ["both.h", "also.h", "and.h"]
+    told = toolprof("summary").stdout
+    assert "both.h  rebuilds 4 of 4 steps, as do 2 more\n" in told and "also.h" not in told
+
+
+def test_what_runs_every_time_is_not_rebuilt(work):
+    write_library()
+    with open("Makefile", "a") as rules:
+        rules.write("VERSION := $(shell cat one.h)\n")
+    record("make")
+    (one,) = [header for header in summary()["headers"] if header["path"] == str(work / "one.h")]
+    assert (one["includers"], one["rebuilt_steps"]) == (1, 3)
+    told = toolprof("why", "one.h").stdout
+    assert "Read by\n  cat one.h" in told and "rebuilds 3 of 5 steps" in told
+
+
+@pytest.mark.parametrize("command, name, kind", [
+    ("cc -c a.c main.c", "cc a.c +1", "compile"),
+    ("cc a.c main.c", "a.out", "compile"),
+    ("cc a.c main.c -o app", "app", "compile"),
+    ("javac A.java B.java", "javac A.java +1", "compile"),
+    ("split -l1 a.c", "xad +3", "generate"),
+    ("split -l2 a.c", "xab", "generate"),
+    ("cc -MD -c -Da=+ a.c", "cc a.c", "compile"),
+    ("cat ../work/both.h", "cat both.h", "other"),
+])
+def test_names(command, name, kind):
+    need(command.split()[0])
+    write_library()
+    write({"A.java": "class A {}", "B.java": "class B {}", "Makefile": f"all:\n\t-{command}\n"})
+    record("make")
+    assert [(step["name"], step["kind"]) for step in summary()["steps"]] == [(name, kind)]
+
+
+def test_not_all_that_make_check_runs_is_a_test():
+    write({"Makefile": "check:\n\tcp /bin/true app\n\tmkdir objects\n\t./app\n"})
+    record("make", "check")
+    assert [step["kind"] for step in summary()["steps"]] == ["generate", "other", "test"]
+
+
+def test_a_compiler_cache_changes_neither_names_nor_kinds(work):
+    need("ccache")
+    write_library()
+    write({"Makefile": "app: a.o\n\t-$(CC) -o $@ $^\na.o:\n\t$(CC) --version\n\t$(CC) -c a.c\n"})
+    for _ in ("miss", "hit"):
+        processes = record("make", "-B", "CC=ccache cc", env={"CCACHE_DIR": work / "anywhere"})
+        kinds = {name: step["kind"] for name, step in steps().items()}
+        assert kinds == {"cc --version": "other", "a.o": "compile", "cc app": "link"}
+    assert not named(processes, "cc1")
+
+
+def test_the_summary_says_that_go_hides_its_tools(work):
+    need("go")
+    write({"go.mod": "module app\n", "app.go": "package app\n"})
+    record("go", "build", env={"GOCACHE": work / "cache"})
+    assert any("that go starts count as go itself" in note for note in summary()["notes"])
 
 
 def test_without_file_events_command_lines_give_the_edges():

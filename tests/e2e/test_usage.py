@@ -1,8 +1,9 @@
+"""Help, the version, and what wrong usage or a wrong file gives."""
 import re
 
 import pytest
 
-from harness import toolprof
+from harness import command_names, toolprof
 
 
 def test_version():
@@ -10,8 +11,7 @@ def test_version():
 
 
 def test_every_command_has_help():
-    listing = toolprof("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
-    names = [line.split()[0] for line in listing.splitlines()]
+    names = command_names()
     assert "summary" in names
     for name in names:
         assert f"toolprof {name}" in toolprof(name, "--help").stdout

@@ -55,6 +55,23 @@ static void test_a_shared_counter_is_no_dependency(void)
     g_assert_cmpint(replayed_ms(steps, 4), ==, 100);
 }
 
+static void test_an_installed_package_is_not_the_project(void)
+{
+    g_autoptr(Trace) trace = sketch_new(1);
+    sketch_process(trace, TRACE_NO_ROW, "cc -c /opt/mine/src/a.c", 0, 100);
+    sketch_access(trace, ACCESS_READ, "/opt/mine/vendor/include/own.h", 1);
+    sketch_access(trace, ACCESS_READ, "/opt/mine2/include/other.h", 1);
+    sketch_access(trace, ACCESS_READ, "/usr/local/cuda/include/cuda.h", 1);
+    trace_seal(trace);
+    g_autoptr(Answers) answers = answers_find(trace);
+    g_assert_cmpuint(answers->headers->len, ==, 3);
+    for (guint i = 0; i < answers->headers->len; i++) {
+        const struct header *header = &g_array_index(answers->headers, struct header, i);
+        g_assert_cmpint(header->is_system, ==,
+                        !g_str_has_suffix(trace_file_path(trace, header->file), "own.h"));
+    }
+}
+
 static void test_deep_nesting(void)
 {
     g_autoptr(Trace) trace = sketch_new(2);
@@ -126,6 +143,7 @@ int main(int argc, char **argv)
     g_test_add_func("/steps/cargo-metadata", test_cargo_starts_a_crate_at_the_metadata);
     g_test_add_func("/steps/core-waits", test_waits_for_a_core_are_taken_out);
     g_test_add_func("/steps/shared-counter", test_a_shared_counter_is_no_dependency);
+    g_test_add_func("/steps/installed-package", test_an_installed_package_is_not_the_project);
     g_test_add_func("/steps/deep-nesting", test_deep_nesting);
     g_test_add_func("/steps/arbitrary-traces", test_arbitrary_traces);
     return g_test_run();

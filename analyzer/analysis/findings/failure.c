@@ -1,9 +1,19 @@
 /* Steps that failed, whether or not that stopped the build. */
 #include "rules.h"
 
+/* How likely a failed step is to be what stopped the build: its failure was passed on, and it is
+ * more than a probe or a tidying up. */
+static int blame(const struct inquiry *inquiry, const struct step *step)
+{
+    guint32 starter = plan_task(inquiry->plan, plan_task(inquiry->plan, step->task)->parent)->row;
+    gboolean was_ignored =
+        starter != TRACE_NO_ROW && inquiry_process(inquiry, starter)->exit_code == 0;
+    return 2 * !was_ignored + (step->kind != STEP_OTHER);
+}
+
 void rule_failed_step(struct inquiry *inquiry)
 {
-    guint32 root = inquiry->answers->totals.last_root_row, last = NO_STEP, count = 0;
+    guint32 root = inquiry->answers->totals.last_root_row, named = NO_STEP, count = 0;
     gboolean is_fatal = root != TRACE_NO_ROW && trace_failed(inquiry_process(inquiry, root));
     g_autofree gint64 *cuts_ns = inquiry_new_cuts(inquiry);
     for (guint32 index = 0; index < steps_count(inquiry->steps); index++) {
@@ -13,12 +23,14 @@ void rule_failed_step(struct inquiry *inquiry)
             continue;
         cuts_ns[index] = MAX(step_duration_ns(step), 1);
         count++;
-        if (last == NO_STEP || is_fatal || cuts_ns[index] > cuts_ns[last])
-            last = index;
+        if (named == NO_STEP ||
+            (is_fatal ? blame(inquiry, step) >= blame(inquiry, steps_at(inquiry->steps, named))
+                      : cuts_ns[index] > cuts_ns[named]))
+            named = index;
     }
     if (!count)
         return;
-    const char *name = steps_at(inquiry->steps, last)->name;
+    const char *name = steps_at(inquiry->steps, named)->name;
     g_autofree char *others =
         count > 1 ? g_strdup_printf(", as did %u more", count - 1) : g_strdup("");
     struct finding *finding = finding_add(

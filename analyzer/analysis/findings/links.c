@@ -20,34 +20,72 @@ static const char *linker_fix(const struct inquiry *inquiry, const char *linker)
     }
 }
 
-/* Without GCC's link-time optimization, which runs below the linker and takes as long under any. */
-static gint64 linking_ns(const struct inquiry *inquiry, guint32 row)
+/* A linker that no other started, in a step that builds. */
+static gboolean is_link(const struct inquiry *inquiry, guint32 row)
 {
-    gint64 own_ns = inquiry_row_ns(inquiry, row);
-    for (guint32 child = inquiry_process(inquiry, row)->first_child; child != TRACE_NO_ROW;
-         child = inquiry_process(inquiry, child)->next_sibling)
-        if (tool_is(inquiry->trace, inquiry_process(inquiry, child), "lto-wrapper"))
-            own_ns -= inquiry_row_ns(inquiry, child);
-    return MAX(own_ns, 0);
+    guint32 index = inquiry->steps->step_of_row[row],
+            parent = inquiry_process(inquiry, row)->parent;
+    return inquiry->plan->tool_kinds[row] == TOOL_LINKER && index != NO_STEP &&
+           steps_at(inquiry->steps, index)->kind != STEP_CONFIGURE &&
+           (parent == TRACE_NO_ROW || inquiry->plan->tool_kinds[parent] != TOOL_LINKER);
+}
+
+/* By row: the wall time that a linker spent on optimization. GCC's runs below it; LLVM's runs
+ * inside it, where only samples tell. */
+static gint64 *find_optimizing_ns(const struct inquiry *inquiry)
+{
+    const struct phases *phases = &inquiry->answers->phases;
+    gint64 *optimizing_ns = g_new0(gint64, inquiry->trace->processes->len);
+    for (guint i = 0; i < phases->profile->samples->len; i++) {
+        const struct profile_sample *sample = profile_sample(phases->profile, i);
+        if (inquiry->plan->tool_kinds[sample->owner] != TOOL_LINKER)
+            continue;
+        const char *phase = phases_name(phases, phases->split->node_segments[sample->node]);
+        double share = (double)sample->weight * NS_PER_US /
+                       (double)MAX(trace_cpu_ns(inquiry_process(inquiry, sample->owner)), 1);
+        if (g_str_equal(phase, "optimize") || g_str_equal(phase, "codegen"))
+            optimizing_ns[sample->owner] +=
+                (gint64)(MIN(share, 1) * (double)inquiry->plan->alone_ns[sample->owner]);
+    }
+    for (guint32 row = inquiry->trace->processes->len; row-- > 0;) {
+        const struct trace_process *process = inquiry_process(inquiry, row);
+        if (process->parent == TRACE_NO_ROW ||
+            inquiry->plan->tool_kinds[process->parent] != TOOL_LINKER)
+            continue;
+        optimizing_ns[process->parent] += tool_is(inquiry->trace, process, "lto-wrapper")
+                                              ? inquiry_row_ns(inquiry, row)
+                                              : optimizing_ns[row];
+    }
+    return optimizing_ns;
+}
+
+gboolean links_mostly_optimize(const struct inquiry *inquiry, const struct step *step)
+{
+    g_autofree gint64 *optimizing_ns = find_optimizing_ns(inquiry);
+    gint64 sum_ns = 0;
+    for (guint32 i = 0; i < step->rows.count; i++) {
+        guint32 row = steps_row(inquiry->steps, step, i);
+        sum_ns += is_link(inquiry, row) ? optimizing_ns[row] : 0;
+    }
+    return sum_ns * 2 > step_duration_ns(step);
 }
 
 void rule_slow_link(struct inquiry *inquiry)
 {
+    g_autofree gint64 *optimizing_ns = find_optimizing_ns(inquiry);
     g_autofree gint64 *cuts_ns = inquiry_new_cuts(inquiry);
     guint32 slowest = TRACE_NO_ROW;
-    gint64 link_ns = 0;
+    gint64 link_ns = 0, slowest_ns = 0;
     for (guint32 row = 0; row < inquiry->trace->processes->len; row++) {
-        guint32 index = inquiry->steps->step_of_row[row],
-                parent = inquiry_process(inquiry, row)->parent;
-        if (inquiry->plan->tool_kinds[row] != TOOL_LINKER || index == NO_STEP ||
-            steps_at(inquiry->steps, index)->kind == STEP_CONFIGURE ||
-            (parent != TRACE_NO_ROW && inquiry->plan->tool_kinds[parent] == TOOL_LINKER))
+        if (!is_link(inquiry, row))
             continue;
-        gint64 row_ns = linking_ns(inquiry, row);
+        gint64 row_ns = MAX(inquiry_row_ns(inquiry, row) - optimizing_ns[row], 0);
         link_ns += row_ns;
-        cuts_ns[index] += row_ns - row_ns / FASTER_LINKER;
-        if (slowest == TRACE_NO_ROW || row_ns > linking_ns(inquiry, slowest))
+        cuts_ns[inquiry->steps->step_of_row[row]] += row_ns - row_ns / FASTER_LINKER;
+        if (row_ns > slowest_ns) {
             slowest = row;
+            slowest_ns = row_ns;
+        }
     }
     gint64 saving_ns = link_ns ? inquiry_saving_by_cuts(inquiry, cuts_ns) : 0;
     if (!link_ns || saving_ns * 10 < inquiry->trace->wall_ns)
@@ -57,7 +95,7 @@ void rule_slow_link(struct inquiry *inquiry)
         finding_add(inquiry, saving_ns, "if links took a third of the time",
                     "Linking takes %s; %s alone takes %s.", units_duration(link_ns).text,
                     steps_at(inquiry->steps, inquiry->steps->step_of_row[slowest])->name,
-                    units_duration(linking_ns(inquiry, slowest)).text);
+                    units_duration(slowest_ns).text);
     finding->fix = g_strdup(linker_fix(
         inquiry, trace_string(inquiry->trace, linker->exe ? linker->exe : linker->name)));
     finding_add_cut_steps(inquiry, finding, cuts_ns);

@@ -13,8 +13,25 @@ static gboolean has_own_rule(const struct inquiry *inquiry, const struct step *s
 {
     const struct trace_process *tool = trace_process(inquiry->trace, step->tool_row);
     g_autoptr(GPtrArray) sources = command_line_sources(inquiry->trace, tool);
-    return step->kind == STEP_CONFIGURE || step->kind == STEP_LINK ||
+    return step->kind == STEP_CONFIGURE ||
+           (step->kind == STEP_LINK && !links_mostly_optimize(inquiry, step)) ||
            (step->kind == STEP_COMPILE && sources->len > 1 && tool->first_child != TRACE_NO_ROW);
+}
+
+static const char *long_pole_fix(const struct inquiry *inquiry, const struct step *step)
+{
+    if (inquiry->system == BY_CARGO)
+        return "Split this crate into several.";
+    if (step->kind == STEP_LINK)
+        return "Most of it is link-time optimization: spread that with -flto=auto (GCC) or "
+               "-flto=thin (Clang), or leave it to release builds.";
+    if (step->kind != STEP_COMPILE)
+        return "Split this step into several, or keep its output between builds.";
+    g_autoptr(GPtrArray) sources =
+        command_line_sources(inquiry->trace, inquiry_process(inquiry, step->tool_row));
+    return sources->len > 1
+               ? "Divide its sources among several commands that do not need each other."
+               : "Split this source into several, or optimize it less.";
 }
 
 void rule_long_pole(struct inquiry *inquiry)
@@ -34,13 +51,9 @@ void rule_long_pole(struct inquiry *inquiry)
         cuts_ns[index] = duration_ns - duration_ns / inquiry->width;
         struct finding *finding = finding_add(
             inquiry, inquiry_saving_by_splits(inquiry, cuts_ns), "if it were split among the jobs",
-            "%s takes %s, %s of the critical path: more cores cannot help.", step->name,
+            "%s takes %s, %s of the critical path: more jobs cannot help.", step->name,
             units_duration(duration_ns).text, units_percent(duration_ns, path->length_ns).text);
-        finding->fix =
-            g_strdup(inquiry->system == BY_CARGO ? "Split this crate into several."
-                     : step->kind == STEP_COMPILE
-                         ? "Split this source into several, or optimize it less."
-                         : "Split this step into several, or keep its output between builds.");
+        finding->fix = g_strdup(long_pole_fix(inquiry, step));
         finding_add_step(inquiry, finding, index);
     }
 }

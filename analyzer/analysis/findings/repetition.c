@@ -139,8 +139,8 @@ void rule_repeated_command(struct inquiry *inquiry)
     g_autofree char *label = command_line_label(trace, trace_process(trace, worst->first_row));
     struct finding *finding =
         finding_add(inquiry, inquiry_saving_by_cuts(inquiry, cuts_ns), "if it ran once",
-                    "`%s` ran %s times with the same arguments; the repeats took %s.", label,
-                    units_count(worst->count).text, units_duration(worst->spent_ns).text);
+                    "`%s` ran %s times with the same arguments and folder; the repeats took %s.",
+                    label, units_count(worst->count).text, units_duration(worst->spent_ns).text);
     finding->fix =
         g_strdup(inquiry->system == BY_MAKE || inquiry->system == BY_AUTOTOOLS
                      ? "Run it once: assign $(shell ...) with :=, or give its result a target."

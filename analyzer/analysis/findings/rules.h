@@ -72,6 +72,8 @@ void rule_waiting(struct inquiry *inquiry);
 
 /* links.c */
 void rule_slow_link(struct inquiry *inquiry);
+/* Whether link-time optimization is over half of the step. */
+gboolean links_mostly_optimize(const struct inquiry *inquiry, const struct step *step);
 
 /* failure.c */
 void rule_failed_step(struct inquiry *inquiry);

@@ -2,6 +2,7 @@
 #include "rules.h"
 
 #define MANY_CORES 16
+#define WORTH_SAYING 1.1 /* How much larger a share must be on so many. */
 #define FEWEST_PHASE_STEPS 3
 
 static gboolean is_in_serial_pool(const struct inquiry *inquiry, const struct step *step)
@@ -37,36 +38,37 @@ struct stretch {
     gint64 work_ns, longest_ns, configure_ns;
 };
 
+/* Each is known by the names of its test programs. Not every ./configure is Autoconf's. */
+static const char *configure_fix(const Trace *trace)
+{
+    if (command_lines_mention(trace, "cmTC_"))
+        return "Keep the build folder, or preload the results of its checks with cmake -C.";
+    if (command_lines_mention(trace, "conftest"))
+        return "Keep the results of its checks: ./configure --config-cache.";
+    return "Keep the build folder between builds.";
+}
+
 static void report_configure(struct inquiry *inquiry, const struct stretch *stretch,
                              gint64 saving_ns)
 {
     gint64 configure_ns = 0;
-    gboolean is_cmake = FALSE, is_autoconf = inquiry->system == BY_AUTOTOOLS;
     for (guint32 index = stretch->first; index < stretch->first + stretch->count; index++) {
         const struct step *step = steps_at(inquiry->steps, index);
         if (step->kind == STEP_CONFIGURE)
             configure_ns += step_duration_ns(step) - step->core_wait_ns;
-        is_autoconf |=
-            tool_is(inquiry->trace, trace_process(inquiry->trace, step->row), "configure") ||
-            command_line_mentions(inquiry->trace, trace_process(inquiry->trace, step->row),
-                                  "conftest");
-        is_cmake |= command_line_mentions(inquiry->trace, trace_process(inquiry->trace, step->row),
-                                          "cmTC_") ||
-                    tool_is(inquiry->trace, trace_process(inquiry->trace, step->tool_row), "cmake");
     }
     struct replay_options wide = {.jobs = MANY_CORES, .cores = MANY_CORES, .has_free_cores = TRUE};
-    struct finding *finding = finding_add(
-        inquiry, saving_ns, "if it used every core",
-        "Configuring is serial for %s: %s of this build, and about %s of one on %d cores.",
-        units_duration(stretch->configure_ns).text,
-        units_percent(stretch->configure_ns, inquiry->trace->wall_ns).text,
-        units_percent(configure_ns, MAX(replay_run(inquiry->steps, &wide).wall_ns, configure_ns))
-            .text,
-        MANY_CORES);
-    finding->fix = g_strdup(
-        is_cmake      ? "Keep the build folder, or preload the results of its checks with cmake -C."
-        : is_autoconf ? "Keep the results of its checks: ./configure --config-cache."
-                      : "Keep the build folder between builds.");
+    gint64 wide_ns = MAX(replay_run(inquiry->steps, &wide).wall_ns, configure_ns);
+    gboolean weighs_more = (double)configure_ns * (double)inquiry->trace->wall_ns >
+                           WORTH_SAYING * (double)stretch->configure_ns * (double)wide_ns;
+    g_autofree char *on_many_cores = g_strdup_printf(
+        ", and about %s of one on %d cores", units_percent(configure_ns, wide_ns).text, MANY_CORES);
+    finding_add(inquiry, saving_ns, "if it used every core",
+                "Configuring is serial for %s: %s of this build%s.",
+                units_duration(stretch->configure_ns).text,
+                units_percent(stretch->configure_ns, inquiry->trace->wall_ns).text,
+                weighs_more ? on_many_cores : "")
+        ->fix = g_strdup(configure_fix(inquiry->trace));
 }
 
 static void report_stretch(struct inquiry *inquiry, const struct stretch *stretch)

@@ -3,6 +3,9 @@
 
 #include "analysis/command_line.h"
 
+/* A pair, such as a source and its header, goes by one of its names. */
+#define FEWEST_RIVALS_NAMED 2
+
 static const struct trace_process *nth_process(const Steps *steps, const struct step *step,
                                                guint32 nth)
 {
@@ -38,7 +41,10 @@ static enum step_kind kind_of_work(const Steps *steps, guint32 row)
     enum tool_kind kind = steps->plan->tool_kinds[row];
     if (kind == TOOL_LINKER || kind == TOOL_ARCHIVER)
         return kind == TOOL_LINKER ? STEP_LINK : STEP_ARCHIVE;
-    if (!tool_is_toolchain(kind))
+    /* After a hit, a compiler cache is all that runs. */
+    gboolean is_launcher =
+        kind == TOOL_WRAPPER && tool_is_launcher(tool_name_of(steps->trace, process));
+    if (!tool_is_toolchain(kind) && !is_launcher)
         return STEP_OTHER;
     g_autoptr(GPtrArray) sources = command_line_sources(steps->trace, process);
     if (sources->len)
@@ -47,6 +53,12 @@ static enum step_kind kind_of_work(const Steps *steps, guint32 row)
     if (stands_alone && kind == TOOL_DRIVER && command_line_output(steps->trace, process))
         return command_line_has(steps->trace, process, "-c") ? STEP_COMPILE : STEP_LINK;
     return STEP_OTHER;
+}
+
+static gboolean is_system_program(const Trace *trace, const struct trace_process *process)
+{
+    const char *exe = trace_string(trace, process->exe);
+    return exe && (g_str_has_prefix(exe, "/usr/bin/") || g_str_has_prefix(exe, "/bin/"));
 }
 
 static gboolean is_test(const Steps *steps, const struct step *step)
@@ -63,21 +75,38 @@ static gboolean is_test(const Steps *steps, const struct step *step)
     const struct trace_process *starter = trace_process(trace, parent->row);
     if (tool_is(trace, starter, "ctest"))
         return TRUE;
-    const char *name = tool_name_of(trace, trace_process(trace, step->tool_row));
+    const struct trace_process *tool = trace_process(trace, step->tool_row);
+    const char *name = tool_name_of(trace, tool);
+    /* `make check` first builds, with mkdir and rm among the rest. */
     return (strstr(name, "test") && !g_str_equal(name, "test")) ||
            (!step->output && steps->plan->tool_kinds[step->tool_row] == TOOL_OTHER &&
+            !is_system_program(trace, tool) &&
             (command_line_has(trace, starter, "test") ||
              command_line_has(trace, starter, "check")));
 }
 
-static enum step_kind find_kind(const Steps *steps, const struct step *step)
+/* By row: whether a linker started it, as one starts compilers for link-time optimization. */
+static guint8 *find_rows_in_links(const Steps *steps)
+{
+    guint8 *is_in_link = g_new0(guint8, steps->trace->processes->len);
+    for (guint32 row = 0; row < steps->trace->processes->len; row++) {
+        guint32 parent = trace_process(steps->trace, row)->parent;
+        is_in_link[row] = parent != TRACE_NO_ROW &&
+                          (is_in_link[parent] || steps->plan->tool_kinds[parent] == TOOL_LINKER);
+    }
+    return is_in_link;
+}
+
+static enum step_kind find_kind(const Steps *steps, const struct step *step,
+                                const guint8 *is_in_link)
 {
     if (outline_is_configure(steps->trace, trace_process(steps->trace, step->tool_row)))
         return STEP_CONFIGURE;
     gint64 spent_ns[STEP_KINDS] = {0};
     for (guint32 i = 0; i < step->rows.count; i++) {
         guint32 row = steps_row(steps, step, i);
-        spent_ns[kind_of_work(steps, row)] += steps->plan->alone_ns[row] + 1;
+        spent_ns[is_in_link[row] ? STEP_LINK : kind_of_work(steps, row)] +=
+            steps->plan->alone_ns[row] + 1;
     }
     /* What also links is a link only if it compiles little; what also archives never is. */
     if (spent_ns[STEP_COMPILE] && spent_ns[STEP_COMPILE] * 10 >= spent_ns[STEP_LINK])
@@ -134,31 +163,46 @@ static gint64 peak_memory(const Steps *steps, const struct step *step, GArray *s
     return peak_bytes;
 }
 
+/* Then none of them stands for it. `cc a.c b.c` is no such command: it leaves only a.out. */
+static gboolean has_output_for_each_source(const Trace *trace, const struct step *step)
+{
+    const struct trace_process *tool = trace_process(trace, step->tool_row);
+    g_autoptr(GPtrArray) sources = command_line_sources(trace, tool);
+    return sources->len > 1 && !command_line_output(trace, tool) &&
+           (step->rival_outputs || command_line_has(trace, tool, "-c"));
+}
+
 static void name_step(Steps *steps, struct step *step)
 {
     /* A configure run writes hundreds of files, none of which says what it is. */
     if (step->kind == STEP_CONFIGURE)
         step->output = NULL;
-    if (step->output) {
-        step->name = steps_relative_path(steps, step->output);
-        return;
-    }
-    g_autofree char *label =
-        command_line_label(steps->trace, trace_process(steps->trace, step->tool_row));
-    step->name = g_string_chunk_insert_const(steps->text, label);
+    const struct trace_process *tool = trace_process(steps->trace, step->tool_row);
+    g_autofree char *name = NULL;
+    if (!step->output ||
+        (step->kind == STEP_COMPILE && has_output_for_each_source(steps->trace, step)))
+        name = command_line_label(steps->trace, tool);
+    else if (step->kind == STEP_GENERATE && step->rival_outputs >= FEWEST_RIVALS_NAMED)
+        name = g_strdup_printf("%s +%u", steps_relative_path(steps, step->output),
+                               step->rival_outputs);
+    step->name = name ? g_string_chunk_insert_const(steps->text, name)
+                      : steps_relative_path(steps, step->output);
 }
 
 void describe_steps(Steps *steps)
 {
+    for (guint32 index = 0; index < steps_count(steps); index++)
+        g_array_index(steps->steps, struct step, index).failed =
+            has_failed(steps, steps_at(steps, index));
     outputs_find(steps);
+    g_autofree guint8 *is_in_link = find_rows_in_links(steps);
     g_autoptr(GArray) sweep = moments_new();
     for (guint32 index = 0; index < steps_count(steps); index++) {
         struct step *step = &g_array_index(steps->steps, struct step, index);
         step->tool_row = find_tool_row(steps, step);
         if (step->kind != STEP_CONFIGURE)
-            step->kind = find_kind(steps, step);
+            step->kind = find_kind(steps, step, is_in_link);
         name_step(steps, step);
-        step->failed = has_failed(steps, step);
         step->memory_bytes = peak_memory(steps, step, sweep);
         add_up_times(steps, step);
     }

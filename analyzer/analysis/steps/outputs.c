@@ -3,18 +3,35 @@
 
 #include "analysis/command_line.h"
 
+#define SHORTEST_HASH 27
+#define RANK_DECLARED 8
+
+/* A compiler cache may be anywhere. It keeps its counters, and entries that are named by their
+ * hashes, below two folders that are each named by one hexadecimal digit. */
+static gboolean is_in_compiler_cache(const char *path)
+{
+    static const char *const counters[] = {"stats", "stats.lock", "stats.alive", NULL};
+    const char *name = basename(path);
+    gboolean is_below_digits = name - path >= 5 && name[-5] == '/' && g_ascii_isxdigit(name[-4]) &&
+                               name[-3] == '/' && g_ascii_isxdigit(name[-2]);
+    return is_below_digits && (g_strv_contains(counters, name) ||
+                               strspn(name, G_CSET_a_2_z G_CSET_DIGITS) >= SHORTEST_HASH);
+}
+
 gboolean outputs_is_bookkeeping(const char *path)
 {
     static const char *const roots[] = {"/proc/", "/sys/"};
-    static const char *const folders[] = {"/__pycache__/", "/CMakeFiles/Progress/", "/.ccache/",
-                                          "/.cache/ccache/", "/ccache-tmp/"};
+    static const char *const parts[] = {"/__pycache__/", "/CMakeFiles/Progress/",
+                                        "/.ccache/",     "/.cache/ccache/",
+                                        "/ccache-tmp/",  "/CACHEDIR.TAG"};
     for (gsize i = 0; i < G_N_ELEMENTS(roots); i++)
         if (g_str_has_prefix(path, roots[i]))
             return TRUE;
-    for (gsize i = 0; i < G_N_ELEMENTS(folders); i++)
-        if (strstr(path, folders[i]))
+    for (gsize i = 0; i < G_N_ELEMENTS(parts); i++)
+        if (strstr(path, parts[i]))
             return TRUE;
-    return g_str_has_prefix(path, "/dev/") && !g_str_has_prefix(path, "/dev/shm/");
+    return is_in_compiler_cache(path) ||
+           (g_str_has_prefix(path, "/dev/") && !g_str_has_prefix(path, "/dev/shm/"));
 }
 
 static gboolean is_by_product(const char *path)
@@ -55,7 +72,8 @@ char *outputs_guess(const Trace *trace, const struct trace_process *process)
         output = trace_argument(trace, process, process->arguments.count - 1);
     if (output)
         return output[0] == '-' ? NULL : command_line_path(trace, process, output);
-    return tool_is_toolchain(kind) ? default_object(trace, process) : NULL;
+    gboolean compiles = tool_is_toolchain(kind) || tool_is_launcher(tool_name_of(trace, process));
+    return compiles ? default_object(trace, process) : NULL;
 }
 
 struct file_facts {
@@ -63,6 +81,7 @@ struct file_facts {
     gboolean is_shared; /* Between several steps, as a log is. */
     guint32 deleter;    /* The last step seen to delete it, plus 1. */
     gint64 deleted_ns;
+    guint32 ranker; /* The last step that ranked it as an output, plus 1. */
 };
 
 static void note_changes(const Steps *steps, guint32 index, struct file_facts *files)
@@ -106,26 +125,29 @@ static int rank_output(const Steps *steps, const struct step *step, const char *
 {
     const char *name = basename(path);
     if (declared && g_str_equal(name, basename(declared)))
-        return 8 + g_str_equal(path, declared);
+        return RANK_DECLARED + g_str_equal(path, declared);
     return 4 * !is_by_product(path) + 2 * !is_shared +
            command_line_mentions(steps->trace, trace_process(steps->trace, step->row), name);
 }
 
 /* Among equals, the file that was finished last. */
-static const char *main_output(Steps *steps, guint32 index, const struct file_facts *files)
+static void find_main_output(Steps *steps, guint32 index, struct file_facts *files)
 {
     const Trace *trace = steps->trace;
-    const struct step *step = steps_at(steps, index);
+    struct step *step = &g_array_index(steps->steps, struct step, index);
     gboolean is_unseen = FALSE;
     g_autofree char *declared = declared_output(steps, step, &is_unseen);
     const char *best = NULL;
     int best_rank = -1;
     gint64 best_ns = 0;
     for (guint32 i = 0; i < step->rows.count; i++) {
-        struct trace_range range = trace_process(trace, steps_row(steps, step, i))->accesses;
+        const struct trace_process *process = trace_process(trace, steps_row(steps, step, i));
+        /* Whatever else a compiler cache writes is its own. */
+        int least_rank = tool_is_launcher(trace_string(trace, process->name)) ? RANK_DECLARED : 0;
+        struct trace_range range = process->accesses;
         for (guint32 at = range.first; at < range.first + range.count; at++) {
             const struct trace_access *access = trace_access(trace, at);
-            const struct file_facts *file = &files[access->file];
+            struct file_facts *file = &files[access->file];
             if (access->kind != ACCESS_WRITE ||
                 (file->deleter == index + 1 && file->deleted_ns >= access->time_ns))
                 continue;
@@ -133,6 +155,13 @@ static const char *main_output(Steps *steps, guint32 index, const struct file_fa
             if (outputs_is_bookkeeping(path))
                 continue;
             int rank = rank_output(steps, step, path, declared, file->is_shared);
+            if (rank < least_rank)
+                continue;
+            step->rival_outputs =
+                rank > best_rank
+                    ? 0
+                    : step->rival_outputs + (rank == best_rank && file->ranker != index + 1);
+            file->ranker = index + 1;
             if (rank > best_rank || (rank == best_rank && access->time_ns > best_ns)) {
                 best = path;
                 best_rank = rank;
@@ -140,7 +169,12 @@ static const char *main_output(Steps *steps, guint32 index, const struct file_fa
             }
         }
     }
-    return !best && is_unseen ? g_string_chunk_insert(steps->text, declared) : best;
+    /* What a failed command leaves in place of its output is not what it was run for. */
+    if (step->failed && declared && best_rank < RANK_DECLARED)
+        best = NULL;
+    step->output = !best && is_unseen ? g_string_chunk_insert(steps->text, declared) : best;
+    if (best_rank >= RANK_DECLARED)
+        step->rival_outputs = 0;
 }
 
 void outputs_find(Steps *steps)
@@ -150,6 +184,6 @@ void outputs_find(Steps *steps)
         note_changes(steps, index, files);
     for (guint32 index = 0; index < steps_count(steps); index++) {
         note_changes(steps, index, files); /* Again, so that its own deletions are the last seen. */
-        g_array_index(steps->steps, struct step, index).output = main_output(steps, index, files);
+        find_main_output(steps, index, files);
     }
 }

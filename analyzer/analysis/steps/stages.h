@@ -25,7 +25,7 @@ gboolean outline_is_configure(const Trace *trace, const struct trace_process *pr
 gboolean outputs_are_unseen(const Trace *trace, const struct trace_process *process);
 /* The absolute path that a command line says it writes, or NULL. The caller frees it. */
 char *outputs_guess(const Trace *trace, const struct trace_process *process);
-/* Sets the `output` of every step. */
+/* Sets the `output` and `rival_outputs` of every step, whose `failed` is known. */
 void outputs_find(Steps *steps);
 
 /* The number of jobs that a scheduler was told to run or runs by default; 0 if that is unknown.

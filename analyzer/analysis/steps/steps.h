@@ -21,7 +21,8 @@ enum step_kind {
 struct step {
     /* Its main output, relative to the build's folder if below it; else a label of its command. */
     const char *name;
-    const char *output; /* The absolute path of its main output, or NULL. */
+    const char *output;    /* The absolute path of its main output, or NULL. */
+    guint32 rival_outputs; /* How many other files have as good a claim to be that. */
     enum step_kind kind;
     gboolean failed;
     guint32 row;              /* The command as it was started, often a shell. */

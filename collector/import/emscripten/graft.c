@@ -33,6 +33,12 @@ static StringId carry(struct graft *graft, StringId id)
     return graft->strings[id];
 }
 
+/* Such a row is from another folder of Emscripten's logs, and so perhaps from another machine. */
+static gboolean is_from_a_log(const struct trace_process *process)
+{
+    return !process->exe && !process->cwd && !(process->flags & PROCESS_UNOBSERVED);
+}
+
 static GArray *index_rows(const Trace *trace)
 {
     GArray *index = pid_index_new();
@@ -41,7 +47,8 @@ static GArray *index_rows(const Trace *trace)
         gint64 unseen_ns = process->flags & PROCESS_UNFINISHED ? PYTHON_START_NS : 0;
         struct pid_use use = {process->pid, row, trace->epoch_ns + process->start_ns,
                               trace->epoch_ns + process->end_ns + unseen_ns};
-        g_array_append_val(index, use);
+        if (!is_from_a_log(process))
+            g_array_append_val(index, use);
     }
     pid_index_sort(index);
     return index;
