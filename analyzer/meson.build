@@ -42,6 +42,7 @@ analyzer_sources = files(
   'analysis/steps/describe.c',
   'analysis/steps/file_edges.c',
   'analysis/steps/jobs.c',
+  'analysis/steps/mentions.c',
   'analysis/steps/order.c',
   'analysis/steps/outline.c',
   'analysis/steps/outputs.c',

@@ -67,15 +67,6 @@ gboolean command_line_has_any(const Trace *trace, const struct trace_process *pr
     return FALSE;
 }
 
-gboolean command_line_mentions(const Trace *trace, const struct trace_process *process,
-                               const char *text)
-{
-    for (guint32 i = 1; i < process->arguments.count; i++)
-        if (strstr(trace_argument(trace, process, i), text))
-            return TRUE;
-    return FALSE;
-}
-
 gboolean command_lines_mention(const Trace *trace, const char *text)
 {
     for (StringId id = 1; id < trace->strings->len; id++)

@@ -9,10 +9,7 @@ gboolean command_line_has(const Trace *trace, const struct trace_process *proces
                           const char *argument);
 gboolean command_line_has_any(const Trace *trace, const struct trace_process *process,
                               const char *const *arguments);
-/* Whether `text` is part of any argument. */
-gboolean command_line_mentions(const Trace *trace, const struct trace_process *process,
-                               const char *text);
-/* The same of any command, or of any other text in the trace. */
+/* Whether `text` is part of any argument of any command, or of other text in the trace. */
 gboolean command_lines_mention(const Trace *trace, const char *text);
 /* The argument after `option`, or NULL. */
 const char *command_line_value(const Trace *trace, const struct trace_process *process,

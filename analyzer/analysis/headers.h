@@ -12,6 +12,6 @@ struct header {
     gint64 parse_ns;   /* From the compilers' own timings, or TRACE_UNKNOWN. */
 };
 
-/* struct header: the project's first, then by rebuild time, longest first. Among equals, one that
- * includes the others comes before them. */
+/* struct header: the project's first, then by rebuild time, longest first. Among equals, the one
+ * that was read first, which mostly includes the others. */
 GArray *headers_find(const Steps *steps);

@@ -110,6 +110,16 @@ static guint count_equals(const GArray *headers, guint index)
     return count;
 }
 
+/* A long path loses its outer folders. The caller frees the result. */
+static char *fit_path(const char *path, int columns)
+{
+    const char *tail = path;
+    while (strlen(tail) >= (gsize)columns && strchr(tail + 1, '/'))
+        tail = strchr(tail + 1, '/');
+    g_autofree char *cut = g_strconcat(tail == path ? "" : "…", tail, NULL);
+    return terminal_fit(cut, columns);
+}
+
 void summary_print_headers(const Answers *answers, FILE *stream)
 {
     for (guint i = 0, shown = 0; i < answers->headers->len && shown < HEADERS_SHOWN; i++) {
@@ -120,7 +130,7 @@ void summary_print_headers(const Answers *answers, FILE *stream)
             fputc('\n', stream);
             terminal_line(stream, STYLE_BOLD, "Dearest headers to touch");
         }
-        g_autofree char *name = terminal_fit(
+        g_autofree char *name = fit_path(
             steps_relative_path(answers->steps, trace_file_path(answers->trace, header->file)), 40);
         terminal_print(
             stream, STYLE_PLAIN, "  %8s %4s  %s", units_duration(header->rebuild_ns).text,

@@ -1,5 +1,6 @@
 /* What real builds cannot show exactly: times, extremes and arbitrary traces. */
 #include "analysis/answers.h"
+#include "analysis/steps/mentions.h"
 #include "analysis/steps/replay.h"
 #include "sketch.h"
 
@@ -70,6 +71,19 @@ static void test_an_installed_package_is_not_the_project(void)
         g_assert_cmpint(header->is_system, ==,
                         !g_str_has_suffix(trace_file_path(trace, header->file), "own.h"));
     }
+}
+
+static void test_a_file_is_mentioned_by_its_whole_name(void)
+{
+    g_autoptr(Trace) trace = sketch_new(1);
+    sketch_process(trace, TRACE_NO_ROW, "sh -c 'gen data.o --map=out/a.map >\"my notes\"'", 0, 1);
+    sketch_process(trace, TRACE_NO_ROW, "rm a.o", 1, 2);
+    g_autoptr(Mentions) mentions = mentions_new(trace);
+    g_assert_true(mentions_file(mentions, 0, "/project/out/a.map"));
+    g_assert_true(mentions_file(mentions, 0, "/project/my notes"));
+    g_assert_false(mentions_file(mentions, 0, "/project/a.o"));
+    g_assert_true(mentions_file(mentions, 1, "/project/a.o"));
+    g_assert_false(mentions_file(mentions, 1, "/project/data.o"));
 }
 
 static void test_deep_nesting(void)
@@ -144,6 +158,7 @@ int main(int argc, char **argv)
     g_test_add_func("/steps/core-waits", test_waits_for_a_core_are_taken_out);
     g_test_add_func("/steps/shared-counter", test_a_shared_counter_is_no_dependency);
     g_test_add_func("/steps/installed-package", test_an_installed_package_is_not_the_project);
+    g_test_add_func("/steps/mentions", test_a_file_is_mentioned_by_its_whole_name);
     g_test_add_func("/steps/deep-nesting", test_deep_nesting);
     g_test_add_func("/steps/arbitrary-traces", test_arbitrary_traces);
     return g_test_run();

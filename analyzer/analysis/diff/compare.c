@@ -4,9 +4,19 @@
 
 #define WORDS_IN_DETAIL 3
 
+static gboolean are_alike(Neutral *neutral, const GPtrArray *before, const GPtrArray *after)
+{
+    for (guint i = 0; i < before->len && before->len == after->len; i++)
+        if (neutral_text(neutral, before->pdata[i]) != neutral_text(neutral, after->pdata[i]))
+            return FALSE;
+    return before->len == after->len;
+}
+
 /* Adds to only[side] the texts of all[side] that the other side lacks, each once. */
 static void subtract(Neutral *neutral, GPtrArray *all[SIDES], GPtrArray *only[SIDES])
 {
+    if (are_alike(neutral, all[BEFORE], all[AFTER])) /* As they mostly are. */
+        return;
     for (int side = 0; side < SIDES; side++) {
         g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
         for (guint i = 0; i < all[!side]->len; i++)
@@ -44,9 +54,8 @@ static GPtrArray *list_inputs(const Steps *steps, const struct step *step)
     GPtrArray *paths = g_ptr_array_new();
     for (guint i = 0; i < reads->len; i++) {
         guint32 file = ((const struct trace_access *)reads->pdata[i])->file;
-        const char *path = trace_file_path(trace, file);
-        if (!g_hash_table_contains(own, GUINT_TO_POINTER(file)) && !outputs_is_bookkeeping(path))
-            g_ptr_array_add(paths, (gpointer)path);
+        if (!g_hash_table_contains(own, GUINT_TO_POINTER(file)) && !steps->is_bookkeeping[file])
+            g_ptr_array_add(paths, (gpointer)trace_file_path(trace, file));
     }
     return paths;
 }

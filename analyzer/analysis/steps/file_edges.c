@@ -3,6 +3,7 @@
 #include "stages.h"
 
 #include "analysis/command_line.h"
+#include "mentions.h"
 
 struct change {
     guint32 file; /* Of the trace or, past those, one that only a command line names. */
@@ -16,9 +17,10 @@ struct history {
     Steps *steps;
     GArray *changes; /* struct change, by file and then by time */
     guint32 file_count;
-    guint32 *first_change;     /* By file, and one more. */
-    GHashTable *changed_files; /* Path -> file, plus 1. */
-    guint32 *written_by;       /* By file of the trace: the step being looked at, plus 1. */
+    guint32 *first_change;      /* By file, and one more. */
+    GHashTable *changed_files;  /* Path -> file, plus 1. */
+    guint32 *written_by;        /* By file of the trace: the step being looked at, plus 1. */
+    Mentions *by_row, *by_step; /* Two, since the questions alternate between a row and its step. */
 };
 
 static int compare_changes(gconstpointer left, gconstpointer right)
@@ -33,8 +35,6 @@ static int compare_changes(gconstpointer left, gconstpointer right)
 
 static void add_change(struct history *history, struct change change)
 {
-    if (outputs_is_bookkeeping(change.path))
-        return;
     g_hash_table_insert(history->changed_files, (gpointer)change.path,
                         GUINT_TO_POINTER(change.file + 1));
     g_array_append_val(history->changes, change);
@@ -46,7 +46,7 @@ static void add_seen_changes(struct history *history, guint32 row, guint32 step)
     struct trace_range range = trace_process(trace, row)->accesses;
     for (guint32 at = range.first; at < range.first + range.count; at++) {
         const struct trace_access *access = trace_access(trace, at);
-        if (access->kind != ACCESS_READ)
+        if (access->kind != ACCESS_READ && !history->steps->is_bookkeeping[access->file])
             add_change(history,
                        (struct change){access->file, step, access->kind == ACCESS_DELETE,
                                        access->time_ns, trace_file_path(trace, access->file)});
@@ -61,7 +61,7 @@ static void add_guessed_change(struct history *history, guint32 row, guint32 ste
     const struct trace_process *process = trace_process(trace, row);
     g_autofree char *guess =
         outputs_are_unseen(trace, process) ? outputs_guess(trace, process) : NULL;
-    if (!guess)
+    if (!guess || outputs_is_bookkeeping(guess))
         return;
     if (!g_hash_table_size(all_files))
         for (guint32 file = 0; file < trace->files->len; file++)
@@ -160,10 +160,8 @@ static gboolean is_tool_state(const struct history *history, const struct change
     guint32 index = steps->step_of_row[row];
     if (index == NO_STEP || history->written_by[change->file] != index + 1)
         return FALSE;
-    const char *name = basename(change->path);
-    return !command_line_mentions(steps->trace, trace_process(steps->trace, row), name) &&
-           !command_line_mentions(steps->trace,
-                                  trace_process(steps->trace, steps_at(steps, index)->row), name);
+    return !mentions_file(history->by_row, row, change->path) &&
+           !mentions_file(history->by_step, steps_at(steps, index)->row, change->path);
 }
 
 static void use_access(struct history *history, guint32 row, const struct trace_access *access)
@@ -177,8 +175,7 @@ static void use_access(struct history *history, guint32 row, const struct trace_
     /* `rm -f lib.a` comes before `ar`, and cleaning up comes after making. A temporary name that
      * another step happened to use before says nothing. */
     else if (!reads && change->deletes != (access->kind == ACCESS_DELETE) &&
-             command_line_mentions(history->steps->trace, trace_process(history->steps->trace, row),
-                                   basename(change->path)) &&
+             mentions_file(history->by_row, row, change->path) &&
              (!change->deletes || !steps_at(history->steps, change->step)->output))
         depend_on(history, change, row, EDGE_ORDER);
 }
@@ -222,8 +219,15 @@ void file_edges_find(Steps *steps)
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(struct change));
     g_autoptr(GHashTable) changed_files = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree guint32 *written_by = g_new0(guint32, steps->trace->files->len + 1);
-    struct history history = {steps, changes,       steps->trace->files->len,
-                              NULL,  changed_files, written_by};
+    g_autoptr(Mentions) by_row = mentions_new(steps->trace);
+    g_autoptr(Mentions) by_step = mentions_new(steps->trace);
+    struct history history = {.steps = steps,
+                              .changes = changes,
+                              .file_count = steps->trace->files->len,
+                              .changed_files = changed_files,
+                              .written_by = written_by,
+                              .by_row = by_row,
+                              .by_step = by_step};
     gather_changes(&history);
     for (guint32 index = 0; index < steps_count(steps); index++)
         use_files_of_step(&history, index);

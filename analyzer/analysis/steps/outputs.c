@@ -2,6 +2,7 @@
 #include "stages.h"
 
 #include "analysis/command_line.h"
+#include "mentions.h"
 
 #define SHORTEST_HASH 27
 #define RANK_DECLARED 8
@@ -120,18 +121,18 @@ static char *declared_output(const Steps *steps, const struct step *step, gboole
     return NULL;
 }
 
-static int rank_output(const Steps *steps, const struct step *step, const char *path,
+static int rank_output(Mentions *mentions, const struct step *step, const char *path,
                        const char *declared, gboolean is_shared)
 {
     const char *name = basename(path);
     if (declared && g_str_equal(name, basename(declared)))
         return RANK_DECLARED + g_str_equal(path, declared);
-    return 4 * !is_by_product(path) + 2 * !is_shared +
-           command_line_mentions(steps->trace, trace_process(steps->trace, step->row), name);
+    return 4 * !is_by_product(path) + 2 * !is_shared + mentions_file(mentions, step->row, path);
 }
 
 /* Among equals, the file that was finished last. */
-static void find_main_output(Steps *steps, guint32 index, struct file_facts *files)
+static void find_main_output(Steps *steps, guint32 index, struct file_facts *files,
+                             Mentions *mentions)
 {
     const Trace *trace = steps->trace;
     struct step *step = &g_array_index(steps->steps, struct step, index);
@@ -148,13 +149,11 @@ static void find_main_output(Steps *steps, guint32 index, struct file_facts *fil
         for (guint32 at = range.first; at < range.first + range.count; at++) {
             const struct trace_access *access = trace_access(trace, at);
             struct file_facts *file = &files[access->file];
-            if (access->kind != ACCESS_WRITE ||
+            if (access->kind != ACCESS_WRITE || steps->is_bookkeeping[access->file] ||
                 (file->deleter == index + 1 && file->deleted_ns >= access->time_ns))
                 continue;
             const char *path = trace_file_path(trace, access->file);
-            if (outputs_is_bookkeeping(path))
-                continue;
-            int rank = rank_output(steps, step, path, declared, file->is_shared);
+            int rank = rank_output(mentions, step, path, declared, file->is_shared);
             if (rank < least_rank)
                 continue;
             step->rival_outputs =
@@ -180,10 +179,11 @@ static void find_main_output(Steps *steps, guint32 index, struct file_facts *fil
 void outputs_find(Steps *steps)
 {
     g_autofree struct file_facts *files = g_new0(struct file_facts, steps->trace->files->len + 1);
+    g_autoptr(Mentions) mentions = mentions_new(steps->trace);
     for (guint32 index = 0; index < steps_count(steps); index++)
         note_changes(steps, index, files);
     for (guint32 index = 0; index < steps_count(steps); index++) {
         note_changes(steps, index, files); /* Again, so that its own deletions are the last seen. */
-        find_main_output(steps, index, files);
+        find_main_output(steps, index, files, mentions);
     }
 }

@@ -21,6 +21,8 @@ void waits_find(Steps *steps);
 /* Whether a configure script or a build generator is setting up a build here. */
 gboolean outline_is_configure(const Trace *trace, const struct trace_process *process);
 
+/* See Steps.is_bookkeeping. */
+gboolean outputs_is_bookkeeping(const char *path);
 /* Whether its files must be guessed from its command line. */
 gboolean outputs_are_unseen(const Trace *trace, const struct trace_process *process);
 /* The absolute path that a command line says it writes, or NULL. The caller frees it. */

@@ -216,9 +216,12 @@ Steps *steps_find(const Trace *trace)
         .edges = g_array_new(FALSE, FALSE, sizeof(struct step_edge)),
         .rows = g_new(guint32, trace->processes->len),
         .step_of_row = g_new(guint32, trace->processes->len),
+        .is_bookkeeping = g_new(guint8, trace->files->len),
         .plan = plan_new(trace),
         .text = g_string_chunk_new(1 << 12),
     };
+    for (guint32 file = 0; file < trace->files->len; file++)
+        steps->is_bookkeeping[file] = outputs_is_bookkeeping(trace_file_path(trace, file));
     outline_find(steps);
     group_rows(steps);
     describe_steps(steps);
@@ -240,6 +243,7 @@ void steps_free(Steps *steps)
     g_array_unref(steps->edges);
     g_free(steps->rows);
     g_free(steps->step_of_row);
+    g_free(steps->is_bookkeeping);
     plan_free(steps->plan);
     g_string_chunk_free(steps->text);
     g_free(steps);

@@ -63,6 +63,8 @@ typedef struct steps {
     GArray *edges;        /* struct step_edge, in order of `to` */
     guint32 *rows;        /* Rows of the trace, grouped by step, in order of start within each. */
     guint32 *step_of_row; /* NO_STEP for schedulers and scripts. */
+    /* By file: whether steps share it by chance, as they do devices, caches and progress marks. */
+    guint8 *is_bookkeeping;
 
     struct plan *plan; /* What a replay needs; see plan.h. */
     GStringChunk *text;
@@ -77,9 +79,6 @@ const char *edge_kind_name(enum edge_kind kind); /* "file" */
 
 /* The end of `path` that follows the build's folder, or all of it if it lies elsewhere. */
 const char *steps_relative_path(const Steps *steps, const char *path);
-
-/* Files that many steps share by chance: devices, caches and progress marks. */
-gboolean outputs_is_bookkeeping(const char *path);
 
 static inline guint32 steps_count(const Steps *steps)
 {
