@@ -120,6 +120,7 @@ analyzer_sources = files(
   'pgo/lzfse/matcher.c',
   'pgo/merge.c',
   'pgo/profile_file.c',
+  'pgo/staging.c',
   'pgo/summarize.c',
   'pgo/weights.c',
   'record/build.c',

@@ -3,6 +3,7 @@
 #include "folder.h"
 #include "output/terminal.h"
 #include "profile_file.h"
+#include "staging.h"
 #include "toolprof/error.h"
 #include "toolprof/file.h"
 
@@ -56,19 +57,19 @@ static gboolean convert_folder(const struct conversion *conversion, const char *
                                const char *output, GError **error)
 {
     g_autoptr(GPtrArray) libraries = folder_stems(input, conversion->from_suffix, error);
-    g_autoptr(Outputs) outputs = libraries ? outputs_new(output, error) : NULL;
-    if (!outputs)
+    g_autoptr(Staging) staging = libraries ? staging_new(output, error) : NULL;
+    if (!staging)
         return FALSE;
     for (guint i = 0; i < libraries->len; i++) {
         const char *library = libraries->pdata[i];
         terminal_line(stderr, STYLE_PLAIN, "%s %s", conversion->verb, library);
         g_autofree char *from = folder_path(input, library, conversion->from_suffix);
-        outputs_protect(outputs, from);
-        if (!convert_file(conversion, from, outputs_add(outputs, library, conversion->to_suffix),
+        staging_protect(staging, from);
+        if (!convert_file(conversion, from, staging_add(staging, library, conversion->to_suffix),
                           error))
             return FALSE;
     }
-    return outputs_commit(outputs, error);
+    return staging_commit(staging, error);
 }
 
 gboolean pgo_compress(const struct codec *codec, const char *input, const char *output,

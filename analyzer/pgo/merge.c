@@ -5,6 +5,7 @@
 #include "folder.h"
 #include "output/terminal.h"
 #include "profile_file.h"
+#include "staging.h"
 #include "toolprof/error.h"
 
 /* These are trained by every group, so a group that lacks one is a run that failed. */
@@ -92,12 +93,12 @@ static void add_unweighted(const char *library, const GArray *inputs, GPtrArray 
 }
 
 static gboolean merge_library(const struct llvm_profdata *tool, const char *library,
-                              const GArray *inputs, Outputs *outputs, GError **error)
+                              const GArray *inputs, Staging *staging, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     for (guint i = 0; i < inputs->len; i++) {
         g_ptr_array_add(paths, g_array_index(inputs, struct input, i).path);
-        outputs_protect(outputs, paths->pdata[i]);
+        staging_protect(staging, paths->pdata[i]);
     }
     if (!check_inputs(paths, error))
         return FALSE;
@@ -106,7 +107,7 @@ static gboolean merge_library(const struct llvm_profdata *tool, const char *libr
     g_ptr_array_add(arguments, g_strdup("merge"));
     g_ptr_array_add(arguments, g_strdup("--sparse"));
     g_ptr_array_add(arguments,
-                    g_strconcat("--output=", outputs_add(outputs, library, INDEXED_SUFFIX), NULL));
+                    g_strconcat("--output=", staging_add(staging, library, INDEXED_SUFFIX), NULL));
     if (g_array_index(inputs, struct input, 0).group)
         add_weighted(library, inputs, arguments);
     else
@@ -118,13 +119,13 @@ static gboolean merge_library(const struct llvm_profdata *tool, const char *libr
 static gboolean merge_libraries(const struct llvm_profdata *tool, GTree *libraries,
                                 const char *output, GError **error)
 {
-    g_autoptr(Outputs) outputs = outputs_new(output, error);
-    if (!outputs)
+    g_autoptr(Staging) staging = staging_new(output, error);
+    if (!staging)
         return FALSE;
     for (GTreeNode *node = g_tree_node_first(libraries); node; node = g_tree_node_next(node))
-        if (!merge_library(tool, g_tree_node_key(node), g_tree_node_value(node), outputs, error))
+        if (!merge_library(tool, g_tree_node_key(node), g_tree_node_value(node), staging, error))
             return FALSE;
-    return outputs_commit(outputs, error);
+    return staging_commit(staging, error);
 }
 
 /* Drops what LLVM_PROFILE_FILE's patterns add: app_%p, app-%p, app.%p and app-%m all give "app". */

@@ -77,6 +77,15 @@ def test_names_that_a_script_makes_up_and_leaves_behind(work):
     assert changes("one.toolprof", "two.toolprof") == {}
 
 
+def test_putting_a_cache_in_front_is_one_reason(work, monkeypatch):
+    need("ccache")
+    monkeypatch.setenv("CCACHE_DIR", str(work / "cache"))
+    monkeypatch.setenv("CCACHE_TEMPDIR", str(work / "scratch"))
+    found = changes(build("one", "CC=gcc"), build("two", "CC=ccache gcc"))
+    assert found["a.o"]["flags_added"] == found["b.o"]["flags_added"]
+    assert "-E" in found["a.o"]["flags_added"]
+
+
 def test_fail_over():
     record("true", trace="small.toolprof")
     large = build("large")

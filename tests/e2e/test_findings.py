@@ -145,6 +145,15 @@ def test_a_failure_that_was_ignored_is_not_blamed():
     assert found["failed-step"]["message"] == "cc absent.c failed, as did 1 more."
 
 
+def test_the_fix_for_a_serial_phase_suits_the_scheduler():
+    need("ninja")
+    rule = "pool one\n  depth = 1\nrule nap\n  command = sleep $time; touch $out\n  pool = one\n"
+    builds = (f"build CMakeFiles/{n}: nap\n  time = {time}\n" for n, time in enumerate([0.6, 0.6, 1.5, 0.6]))
+    Path("build.ninja").write_text(rule + "".join(builds))
+    found = findings("", "ninja", "-j2")["serial-phase"]
+    assert "pool of depth 1" in found["fix"] and "the longest is CMakeFiles/2" in found["message"]
+
+
 def test_only_autoconf_has_a_config_cache():
     Path("configure").write_text(Path("configure").read_text().replace("conftest", "probe"))
     found = findings("all:\n\ttouch done\n", "sh", "-c", "./configure && make -j2")

@@ -122,3 +122,12 @@ def test_rustc_is_divided():
     seconds = phases()
     assert all(seconds[name] for name in ("optimize", "codegen", "monomorphize", "link")), seconds
     assert seconds["unattributed"] < 0.15 * sum(seconds.values())
+
+
+def test_a_build_that_mostly_parses_is_pointed_to_the_compilers_timings():
+    need("g++")
+    Path("includes.cc").write_text("#include <regex>\n#include <future>\n")
+    for flags in ([], ["--compiler-traces"]):
+        record("g++", "-c", "includes.cc", flags=flags)
+        told = toolprof("summary").stdout
+        assert ("Record with --compiler-traces" in told) == (summary()["compiler"] is None)

@@ -115,6 +115,18 @@ static void set_files_apart(GPtrArray *flags, GPtrArray *inputs, gboolean has_fi
     g_ptr_array_set_size(flags, (int)kept);
 }
 
+/* Their names differ from step to step, which would make one change of flags look like many. */
+static void drop_temporary_files(Neutral *neutral, GPtrArray *words)
+{
+    guint kept = 0;
+    for (guint i = 0; i < words->len; i++) {
+        char *word = words->pdata[i];
+        if (word[0] != '/' || !g_str_has_suffix(neutral_text(neutral, word), "/" NEUTRAL_BLANK))
+            words->pdata[kept++] = word;
+    }
+    g_ptr_array_set_size(words, (int)kept);
+}
+
 static void find_differences(const struct diff_build builds[SIDES], Neutral *neutral,
                              struct diff_change *change)
 {
@@ -124,6 +136,8 @@ static void find_differences(const struct diff_build builds[SIDES], Neutral *neu
     g_autoptr(GPtrArray) old_words = list_words(before, change->steps[BEFORE], tools);
     g_autoptr(GPtrArray) new_words = list_words(after, change->steps[AFTER], tools);
     subtract(neutral, (GPtrArray *[]){old_words, new_words}, change->flags);
+    for (int side = 0; side < SIDES; side++)
+        drop_temporary_files(neutral, change->flags[side]);
     /* Folders named after their compilers, as in build/gcc and build/clang, blank those names. */
     if (!g_str_equal(tools[BEFORE], tools[AFTER]) && old_words->len && new_words->len &&
         !g_str_equal(old_words->pdata[0], new_words->pdata[0]) &&

@@ -34,7 +34,7 @@ void rule_serial_build(struct inquiry *inquiry)
 
 /* Steps that each ran by themselves, one after another. */
 struct stretch {
-    guint32 first, count;
+    guint32 first, count, longest;
     gint64 work_ns, longest_ns, configure_ns;
 };
 
@@ -71,6 +71,23 @@ static void report_configure(struct inquiry *inquiry, const struct stretch *stre
         ->fix = g_strdup(configure_fix(inquiry->trace));
 }
 
+/* By what started the step, since CMake, for one, may have generated for either make or ninja. */
+static const char *stretch_fix(const struct inquiry *inquiry, const struct step *step)
+{
+    const struct task *starter =
+        plan_task(inquiry->plan, plan_task(inquiry->plan, step->task)->parent);
+    if (starter->kind == TASK_SCRIPT)
+        return "Start the commands that do not need each other with xargs -P, or from make -j.";
+    const char *name = tool_name_of(inquiry->trace, inquiry_process(inquiry, starter->row));
+    if (g_str_equal(name, "cargo"))
+        return "Shorten this chain of crates, or drop dependencies in it.";
+    if (!strstr(name, "make"))
+        return "Look for a pool of depth 1, and for dependencies that are not needed.";
+    return inquiry->system == BY_CMAKE
+               ? "Generate with -G Ninja, under which a target need not wait for whole libraries."
+               : "Look for .NOTPARALLEL, and for prerequisites that are not needed.";
+}
+
 static void report_stretch(struct inquiry *inquiry, const struct stretch *stretch)
 {
     gboolean is_configure = stretch->configure_ns * 2 > stretch->work_ns;
@@ -82,22 +99,12 @@ static void report_stretch(struct inquiry *inquiry, const struct stretch *stretc
     if (is_configure) {
         report_configure(inquiry, stretch, stretch->work_ns - spread_ns);
     } else {
-        const struct step *first = steps_at(inquiry->steps, stretch->first);
-        gboolean is_script =
-            plan_task(inquiry->plan, plan_task(inquiry->plan, first->task)->parent)->kind ==
-            TASK_SCRIPT;
+        const struct step *longest = steps_at(inquiry->steps, stretch->longest);
         finding_add(inquiry, stretch->work_ns - MAX(spread_ns, stretch->longest_ns),
                     "if these steps ran side by side",
-                    "%u steps ran one at a time for %s with cores idle, starting with %s.",
-                    stretch->count, units_duration(stretch->work_ns).text, first->name)
-            ->fix = g_strdup(
-            is_script
-                ? "Start the commands that do not need each other with xargs -P, or from make -j."
-            : inquiry->system == BY_CARGO
-                ? "Shorten this chain of crates, or drop dependencies in it."
-            : inquiry->system == BY_NINJA || inquiry->system == BY_MESON
-                ? "Look for a pool of depth 1, and for dependencies that are not needed."
-                : "Look for .NOTPARALLEL, and for prerequisites that are not needed.");
+                    "%u steps ran one at a time for %s with cores idle; the longest is %s.",
+                    stretch->count, units_duration(stretch->work_ns).text, longest->name)
+            ->fix = g_strdup(stretch_fix(inquiry, longest));
     }
     struct finding *finding = inquiry->found->pdata[inquiry->found->len - 1];
     for (guint32 i = 0; i < stretch->count; i++)
@@ -136,7 +143,10 @@ void rule_serial_phase(struct inquiry *inquiry)
         gint64 share_ns = inquiry->answers->critical_path.timings[index].share_ns;
         stretch.count++;
         stretch.work_ns += share_ns;
-        stretch.longest_ns = MAX(stretch.longest_ns, share_ns);
+        if (share_ns >= stretch.longest_ns) {
+            stretch.longest = index;
+            stretch.longest_ns = share_ns;
+        }
         stretch.configure_ns += step->kind == STEP_CONFIGURE ? share_ns : 0;
     }
     report_stretch(inquiry, &stretch);

@@ -16,6 +16,17 @@ static void print_row(FILE *stream, gint64 ns, gint64 whole_ns, const char *name
                   units_percent(ns, whole_ns).text, name);
 }
 
+/* Then the compilers' own timings have more to say. */
+static gboolean is_mostly_front_end(const struct phases *phases)
+{
+    static const char *const front_end[] = {"preprocess", "parse", "templates", NULL};
+    gint64 sum_ns = 0;
+    for (guint rank = 0; rank < phases->ranked->len; rank++)
+        if (g_strv_contains(front_end, phases_name(phases, phases_ranked(phases, rank))))
+            sum_ns += ranked_ns(phases, rank);
+    return sum_ns * 2 > phases->profile->weight * NS_PER_US;
+}
+
 /* Without samples, the phases would only repeat the time by tool. */
 void phases_print(const Answers *answers, FILE *stream)
 {
@@ -39,6 +50,10 @@ void phases_print(const Answers *answers, FILE *stream)
                             count - shown - 1);
         print_row(stream, rest_ns, whole_ns, rest);
     }
+    if (!answers->costs.timed_processes && is_mostly_front_end(phases))
+        terminal_line(
+            stream, STYLE_DIM,
+            "  Record with --compiler-traces to see which headers and templates cost most.");
 }
 
 void phases_add_json(const Answers *answers, cJSON *summary)
