@@ -44,16 +44,27 @@ void collection_free(Collection *collection)
     g_free(collection);
 }
 
-/* Takes the sealed trace. */
-static void add_trace(Collection *collection, Trace *trace)
+/* Takes the sealed trace. `collect *.toolprof` may well be given what it wrote the last time, so an
+ * input that is wholly inside another counts once. */
+static void add_trace(Collection *collection, Trace *added, const char *source)
 {
-    collection->is_sealed = !collection->trace;
-    if (!collection->trace) {
-        collection->trace = trace;
+    g_autoptr(Trace) trace = added;
+    Trace *all = collection->trace;
+    struct trace_overlap overlap = all ? trace_overlap(all, trace) : (struct trace_overlap){0};
+    if (overlap.alike && overlap.alike == trace->processes->len)
+        return;
+    collection->is_sealed = !all || (overlap.alike && overlap.alike == all->processes->len);
+    if (collection->is_sealed) {
+        collection->trace = g_steal_pointer(&trace);
+        trace_free(all);
         return;
     }
-    trace_merge(collection->trace, trace);
-    trace_free(trace);
+    trace_merge(all, trace);
+    if (overlap.shared)
+        trace_add_gap(all, GAP_NOTE, overlap.shared,
+                      "%u process%s of %s %s in an earlier input too, and counted twice",
+                      overlap.shared, overlap.shared == 1 ? "" : "es", source,
+                      overlap.shared == 1 ? "is" : "are");
 }
 
 /* One folder's logs on their way into a trace. */
@@ -153,7 +164,7 @@ static void add_deferred_emscripten(Collection *collection)
                           collection->spent_emscripten_logs);
     }
     if (fresh && (fresh->processes->len || fresh->gaps->len))
-        add_trace(collection, g_steal_pointer(&fresh));
+        add_trace(collection, g_steal_pointer(&fresh), "Emscripten");
 }
 
 static void add_folder(Collection *collection, const char *folder,
@@ -173,7 +184,7 @@ static void add_folder(Collection *collection, const char *folder,
     trace_seal(trace);
     compiler_traces_import(trace, timings, keeps_logs, collection->spent_logs);
     add_emscripten(collection, trace, folder, command != NULL);
-    add_trace(collection, trace);
+    add_trace(collection, trace, folder);
 }
 
 static void add_folders(Collection *collection, const char *path)
@@ -194,7 +205,7 @@ gboolean collection_add(Collection *collection, const char *path, GError **error
     }
     Trace *trace = trace_load(path, error);
     if (trace)
-        add_trace(collection, trace);
+        add_trace(collection, trace, path);
     return trace != NULL;
 }
 

@@ -43,6 +43,7 @@ collector_sources = files(
   'symbols/module.c',
   'trace/merge.c',
   'trace/model.c',
+  'trace/overlap.c',
   'trace/read.c',
   'trace/redact.c',
   'trace/schema.c',

@@ -47,12 +47,17 @@ static gpointer file_key(struct trace_file file)
 static void share_files(struct merge *merge)
 {
     GArray *files = merge->trace->files;
+    const guint32 *hosts = placement_of(merge, "hosts")->rows;
+    g_autofree guint8 *is_shared = g_new0(guint8, merge->trace->hosts->len + 1);
+    for (guint32 row = 0; row < merge->other->hosts->len; row++)
+        is_shared[hosts[row]] = TRUE;
+
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL); /* To a row, from 1. */
     for (guint32 row = 0; row < files->len; row++)
-        g_hash_table_insert(known, file_key(*trace_file(merge->trace, row)),
-                            GUINT_TO_POINTER(row + 1));
+        if (is_shared[trace_file(merge->trace, row)->host])
+            g_hash_table_insert(known, file_key(*trace_file(merge->trace, row)),
+                                GUINT_TO_POINTER(row + 1));
 
-    const guint32 *hosts = placement_of(merge, "hosts")->rows;
     guint32 *rows = placement_of(merge, "files")->rows =
         g_new(guint32, merge->other->files->len + 1);
     for (guint32 row = 0; row < merge->other->files->len; row++) {

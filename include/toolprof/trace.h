@@ -228,6 +228,12 @@ void trace_seal(Trace *trace);
  * sealed, and `trace` needs sealing again. */
 void trace_merge(Trace *trace, const Trace *other);
 
+struct trace_overlap {
+    guint32 shared; /* The processes that both hold. */
+    guint32 alike;  /* Those of them that also end at the same time in both. */
+};
+struct trace_overlap trace_overlap(const Trace *trace, const Trace *other); /* `other` is sealed. */
+
 /* Reading. Everything is borrowed until trace_free(). */
 
 StringId trace_find_string(const Trace *trace, const char *text); /* 0 if it is not there. */

@@ -255,6 +255,28 @@ def test_several_machines_on_one_clock():
     assert os.path.exists("a.toolprof")
 
 
+@pytest.mark.parametrize("inputs", [
+    "first first/ second", "first.toolprof first second", "both.toolprof first.toolprof second",
+    "second both.toolprof first", "first second both.toolprof both.toolprof",
+])
+def test_what_is_given_twice_counts_once(inputs):
+    for folder in ("first", "second"):
+        preloaded(*SMALL_BUILD, TOOLPROF_DIR=folder)
+    toolprof("collect", "--no-clear", "first", "-o", "first.toolprof")
+    toolprof("collect", "--no-clear", "first", "second", "-o", "both.toolprof")
+    assert "twice" not in toolprof("collect", *inputs.split()).stderr
+    assert names() == ["sh", "ls", "date"] * 2 and summary()["cpu_s"] == summary("both.toolprof")["cpu_s"]
+
+
+def test_inputs_that_partly_overlap_are_said_to():
+    for folder in "abc":
+        preloaded(*SMALL_BUILD, TOOLPROF_DIR=folder)
+    for pair in ("ab", "bc"):
+        toolprof("collect", "--no-clear", *pair, "-o", f"{pair}.toolprof")
+    said = toolprof("collect", "ab.toolprof", "bc.toolprof").stderr
+    assert "3 processes of bc.toolprof are in an earlier input too, and counted twice" in said
+
+
 def test_reused_pids():
     Path("build.sh").write_text("""as_100() { echo 99 >/proc/sys/kernel/ns_last_pid; "$@"; true; }
         for n in 1 2 3; do as_100 sh -c "ls; exit $n"; done
