@@ -85,7 +85,7 @@ export class GraphPanel {
       "div",
       { class: "callgraph" },
       this.toolbar(note),
-      element("div", { class: "picture" }, picture, this.drawing && key(data)),
+      element("div", { class: "drawing" }, picture, this.drawing && key(data)),
       element(
         "aside",
         {},

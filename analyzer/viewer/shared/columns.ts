@@ -19,7 +19,7 @@ function decode(letters: string): Float64Array {
   for (let i = 0; i < letters.length; i++) if (letters.charCodeAt(i) >= LAST_ZERO) count++;
   const cells = new Float64Array(count);
   for (let cell = 0, i = 0; cell < count; cell++) {
-    // Both zeros are known, so the first letter gives the lowest bit, which is the sign.
+    // The lowest bit is the sign.
     let letter = letters.charCodeAt(i++);
     const isNegative = (letter - (letter < LAST_ZERO ? INNER_ZERO : LAST_ZERO)) & 1;
     let value = 0;
@@ -33,8 +33,7 @@ function decode(letters: string): Float64Array {
 }
 
 export class Columns<Extras = object> {
-  private readonly decoded = new Map<string, Float64Array>();
-  private readonly textPlaces = new Map<string, Int32Array>();
+  private readonly decoded = new Map<string, unknown>();
 
   /** `fields` also holds what is not a column. */
   constructor(readonly fields: Extras & ColumnFields) {}
@@ -44,9 +43,7 @@ export class Columns<Extras = object> {
   }
 
   numbers(name: string): Float64Array {
-    let cells = this.decoded.get(name);
-    if (!cells) this.decoded.set(name, (cells = this.fresh(name)));
-    return cells;
+    return this.once(name, () => this.fresh(name));
   }
 
   /** Of a column that holds each value as its difference from the one before. */
@@ -58,9 +55,11 @@ export class Columns<Extras = object> {
 
   /** Of a column of microseconds. What is unknown stays negative. */
   seconds(name: string): Float64Array {
-    const values = this.fresh(name);
-    for (let i = 0; i < values.length; i++) values[i] /= US_PER_S;
-    return values;
+    return this.once(`${name} in seconds`, () => {
+      const values = this.fresh(name);
+      for (let i = 0; i < values.length; i++) values[i] /= US_PER_S;
+      return values;
+    });
   }
 
   /** The different texts of a column. */
@@ -70,13 +69,12 @@ export class Columns<Extras = object> {
 
   /** Each row's place in texts(), or NONE. */
   places(name: string): Int32Array {
-    let places = this.textPlaces.get(name);
-    if (places) return places;
-    places = new Int32Array(this.fresh(name));
-    for (let row = 0, next = 0; row < places.length; row++)
-      if (places[row] !== NONE) places[row] = places[row] ? places[row] - 1 : next++;
-    this.textPlaces.set(name, places);
-    return places;
+    return this.once(name, () => {
+      const places = new Int32Array(this.fresh(name));
+      for (let row = 0, next = 0; row < places.length; row++)
+        if (places[row] !== NONE) places[row] = places[row] ? places[row] - 1 : next++;
+      return places;
+    });
   }
 
   /** Empty where there is no text. */
@@ -100,6 +98,11 @@ export class Columns<Extras = object> {
     const offsets = new Int32Array(counts.length + 1);
     for (let i = 0; i < counts.length; i++) offsets[i + 1] = offsets[i] + counts[i];
     return offsets;
+  }
+
+  private once<Cells>(key: string, make: () => Cells): Cells {
+    if (!this.decoded.has(key)) this.decoded.set(key, make());
+    return this.decoded.get(key) as Cells;
   }
 
   private fresh(name: string): Float64Array {

@@ -20,11 +20,9 @@ export interface EdgeList {
 
 export class Edges {
   private readonly offsets: Int32Array;
-  private readonly beforeEndS: Float64Array;
 
   private constructor(private readonly columns: Columns<{ most_listed: number }>) {
     this.offsets = columns.offsets("kept");
-    this.beforeEndS = columns.seconds("before_end");
   }
 
   static async load(): Promise<Edges> {
@@ -58,7 +56,7 @@ export class Edges {
       to,
       kind: this.columns.text("kind", at) as Edge["kind"],
       path: this.columns.text("path", at),
-      beforeEndS: this.beforeEndS[at],
+      beforeEndS: this.columns.seconds("before_end")[at],
     };
   }
 }

@@ -18,12 +18,11 @@ export class Processes {
   readonly kinds: string[];
   readonly flags: Uint16Array;
   readonly host: Float64Array;
-  readonly cpuS: Float64Array;
   private readonly exitCode: Float64Array;
   private readonly signal: Float64Array;
 
   private constructor(
-    rows: Columns<{ kinds: string[] }>,
+    private readonly rows: Columns<{ kinds: string[] }>,
     private readonly names: Columns,
     private readonly spans: Columns,
   ) {
@@ -53,7 +52,6 @@ export class Processes {
     this.parent.set(spans.numbers("process"), count);
 
     this.host = rows.numbers("host");
-    this.cpuS = rows.seconds("cpu");
     this.exitCode = rows.numbers("exit_code");
     this.signal = rows.numbers("signal");
   }
@@ -65,6 +63,11 @@ export class Processes {
       Columns.load("spans"),
     ]);
     return new Processes(...parts);
+  }
+
+  /** Its own; negative if unknown. */
+  cpuS(row: number): number {
+    return this.rows.seconds("cpu")[row];
   }
 
   isSpan(bar: number): boolean {

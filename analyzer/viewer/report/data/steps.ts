@@ -12,14 +12,6 @@ export class Steps {
   readonly kinds: string[];
   readonly failed: Float64Array;
   readonly critical: Float64Array;
-  readonly cpuS: Float64Array;
-  /** How much shorter it would have been with a core always free. */
-  readonly coreWaitS: Float64Array;
-  readonly slackS: Float64Array;
-  /** Of the wall time, every instant divided among the steps then running. */
-  readonly shareS: Float64Array;
-  /** From when all that it needed was there until it started. */
-  readonly queuedS: Float64Array;
   /** NONE for schedulers and scripts. */
   readonly stepOfRow: Int32Array;
   private readonly rows: Float64Array;
@@ -36,17 +28,37 @@ export class Steps {
     this.kinds = columns.fields.kinds;
     this.failed = columns.numbers("failed");
     this.critical = columns.numbers("critical");
-    this.cpuS = columns.seconds("cpu");
-    this.coreWaitS = columns.seconds("core_wait");
-    this.slackS = columns.seconds("slack");
-    this.shareS = columns.seconds("share");
-    this.queuedS = columns.seconds("queued");
     this.rows = columns.sums("row_change");
     this.rowOffsets = columns.offsets("row_count");
     this.stepOfRow = new Int32Array(processCount).fill(NONE);
     for (let step = 0; step < this.count; step++)
       for (let at = this.rowOffsets[step]; at < this.rowOffsets[step + 1]; at++)
         this.stepOfRow[this.rows[at]] = step;
+  }
+
+  // These columns are not needed to open the page, so they are decoded later.
+
+  get cpuS(): Float64Array {
+    return this.columns.seconds("cpu");
+  }
+
+  /** How much shorter it would have been with a core always free. */
+  get coreWaitS(): Float64Array {
+    return this.columns.seconds("core_wait");
+  }
+
+  get slackS(): Float64Array {
+    return this.columns.seconds("slack");
+  }
+
+  /** Of the wall time, every instant divided among the steps then running. */
+  get shareS(): Float64Array {
+    return this.columns.seconds("share");
+  }
+
+  /** From when all that it needed was there until it started. */
+  get queuedS(): Float64Array {
+    return this.columns.seconds("queued");
   }
 
   all(): number[] {

@@ -40,7 +40,7 @@ export function stepFacts(build: Build, step: number): Fact[] {
 
 export function processFacts({ processes, hosts }: Build, bar: number): Fact[] {
   const isProcess = !processes.isSpan(bar);
-  const cpuS = processes.cpuS[bar];
+  const cpuS = processes.cpuS(bar);
   return [
     ["Outcome", alarm(processes.outcome(bar))],
     ["Seen", processes.has(bar, Flag.unobserved) && "only from outside"],
