@@ -202,6 +202,10 @@ browserTest("the report divides a build, a phase and a process", async (open) =>
   await functions.getByRole("cell", { name: "ls", exact: true }).waitFor();
   assert.equal((await rowsOf(functions)).length, 2);
 
+  const folded = await open(join(folder, "build.html"), "#view=flame&flame.fold=1&flame.phase=big");
+  const names = (await writtenOn(folded.locator(".flame canvas"))).map(({ text }) => text);
+  assert.deepEqual(names.slice(0, 2), ["all", "sh ⋯ shares"]);
+
   const whole = await open(join(folder, "build.html"), "#view=flame&flame.phase=small");
   await whole.getByRole("searchbox", { name: "Find a function" }).fill("fifth");
   assert.match(await whole.locator(".explorer").getByRole("status").innerText(), /^100.0% of/);

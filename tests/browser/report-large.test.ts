@@ -8,6 +8,8 @@ import {
   details,
   generatedPage,
   openTab,
+  record,
+  rowWith,
   spot,
   themeColor,
   writtenOn,
@@ -64,7 +66,7 @@ browserTest(
     await page.locator("tbody tr").first().click();
     assert.match(await details(page).locator(".command").innerText(), /-DUSE_worker=1.* -o obj\//);
     await page.getByText("this page leaves out some detail").click();
-    await page.getByText(/^The command lines of the [\d,]+ .*toolprof export/).waitFor();
+    await page.getByText(/^The command lines of [\d,]+ .*toolprof export/).waitFor();
   },
 );
 
@@ -91,4 +93,12 @@ browserTest("names that do not compress give way, and the page lists what did", 
   await details(page).getByText("leaves out its command").waitFor();
   await openTab(page, "Flame graph");
   await page.getByText("stand for the rest").waitFor();
+});
+
+browserTest("a command too long for the page keeps out no other", async (open) => {
+  const words = "$(head -c 3600000 /dev/urandom | base64 -w 100000)";
+  const report = record(["sh", "-c", `ulimit -s 65536; /bin/true ${words}; /bin/echo after`]);
+  const page = await open(report.path, `#view=timeline&process=${rowWith(report, "after").id}`);
+  assert.equal(await details(page).locator(".command").innerText(), "/bin/echo after");
+  assert.match(`${await page.locator(".omissions li").textContent()}`, /command lines of 1 of the/);
 });

@@ -242,3 +242,10 @@ browserTest("a step that a finding led to leads back to it", async (open) => {
     focus: "critical-path",
   });
 });
+
+browserTest("the basis of a failed build's estimate reads as a sentence", async (open) => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, "Makefile"), "all:\n\tsleep 0.2; false\n");
+  const page = await open(record(["make"], 2, folder).path);
+  assert.match(await region(page, "Findings").innerText(), /Estimated (so since|as if) /);
+});

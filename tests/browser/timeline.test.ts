@@ -7,6 +7,7 @@ import {
   columnAt,
   details,
   middleOf,
+  openTab,
   record,
   rowWith,
   sampleReport,
@@ -258,4 +259,21 @@ browserTest("no option is split between lines, and no colour is named twice", as
     "shell or other",
   );
   assert.match(await page.locator(".track.curve").last().innerText(), /^Memory\s+0 to [\d.]+ MiB/);
+});
+
+browserTest("going to an answer ends a search, which would hide it", async (open) => {
+  const page = await open(sampleReport().path, `${TIMELINE}&find=QUICK_PART`);
+  await page.getByText("1 match;").waitFor();
+  await openTab(page, "Overview");
+  await page.getByRole("button", { name: "Peak memory" }).click();
+  await page.getByText("1 match;").waitFor({ state: "detached" });
+  assert.equal(await page.getByRole("searchbox").inputValue(), "");
+});
+
+browserTest("a list of steps shows all of a long name", async (open) => {
+  const name = `${"long_".repeat(15)}name.o`;
+  const { path } = record(["cc", "-c", join(FIXTURES, "report", "main.c"), "-o", name]);
+  const page = await open(path, `${TIMELINE}&focus=critical-path`);
+  const link = details(page).getByRole("button", { name });
+  assert.equal(await link.evaluate((button) => button.scrollWidth - button.clientWidth), 0);
 });

@@ -9,7 +9,7 @@
 #define TEXT_BYTES_IN_PART (1 << 20)
 #define WRITES_KEPT 5
 #define INDEX_BYTES_A_ROW 8 /* At most. */
-#define MOST_MISSES 8
+#define MOST_MISSES 8       /* Single commands that did not fit. */
 
 struct candidate {
     guint32 row;
@@ -86,11 +86,11 @@ static gsize add_command(Columns *columns, const Answers *answers, guint32 row)
 
 /* Returns how many of the candidates it took: at least one. */
 static guint append_part(const Answers *answers, const struct candidate *candidates, guint count,
-                         gsize text_bytes, guint number, GString *markup)
+                         guint number, GString *markup)
 {
     Columns *columns = columns_new();
     guint taken = 0;
-    for (gsize bytes = 0; taken < MIN(count, ROWS_IN_PART) && bytes <= text_bytes; taken++)
+    for (gsize bytes = 0; taken < count && bytes <= TEXT_BYTES_IN_PART; taken++)
         bytes += add_command(columns, answers, candidates[taken].row);
     g_autofree char *name = g_strdup_printf("commands-%u", number);
     g_autoptr(cJSON) json = columns_finish(columns);
@@ -105,16 +105,17 @@ void report_append_commands(const Answers *answers, struct extent *extent, GStri
     Columns *index = columns_new();
     gsize start = markup->len;
     gint64 last_row = 0;
-    guint rows = 0, parts = 0, misses = 0;
+    guint rows = 0, parts = 0, misses = 0, most_rows = ROWS_IN_PART;
     for (guint next = 0; next < ranked->len && misses < MOST_MISSES;) {
         gsize before = markup->len;
-        guint taken = append_part(answers, candidates + next, ranked->len - next,
-                                  TEXT_BYTES_IN_PART >> misses, parts, markup);
+        guint count = MIN(ranked->len - next, most_rows);
+        guint taken = append_part(answers, candidates + next, count, parts, markup);
         if (markup->len - start + (gsize)(rows + taken) * INDEX_BYTES_A_ROW > extent->most) {
             /* Smaller parts may fit, and one huge command must not keep out all after it. */
             g_string_truncate(markup, before);
+            most_rows = MAX(taken / 2, 1);
             next += taken == 1;
-            misses++;
+            misses += taken == 1;
             continue;
         }
         for (guint end = next + taken; next < end; next++) {
@@ -124,9 +125,10 @@ void report_append_commands(const Answers *answers, struct extent *extent, GStri
         columns_add(index, "rows_in_part", taken);
         rows += taken;
         parts++;
+        most_rows = MIN(2 * most_rows, ROWS_IN_PART);
     }
     g_autoptr(cJSON) json = columns_finish(index);
     page_append_json(markup, "commands", json);
-    extent_leave_out(extent, "the command lines of the", ranked->len - rows,
-                     "least busy processes, which search finds by name only");
+    extent_leave_out(extent, "the command lines of", ranked->len - rows,
+                     "of the processes, which search then finds by name only");
 }

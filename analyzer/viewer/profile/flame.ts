@@ -110,7 +110,10 @@ export class Flame {
     if (widthPx < 6 * TEXT_MARGIN_PX) return;
     pen.fillStyle = themeValue(isFunction ? "--on-series" : "--on-program");
     const roomPx = widthPx - 2 * TEXT_MARGIN_PX;
-    const mark = folded.length ? "⋯ " : "";
+    // Of a chain of programs, the first says more than the last: "configure ⋯ bash".
+    const first =
+      folded.length && !isFunction ? `${scope.stacks.frameOf(folded[0]).shortName} ` : "";
+    const mark = folded.length ? `${first}⋯ ` : "";
     const name = frame?.shortName ?? "all";
     const fits = pen.measureText(mark + name).width <= roomPx;
     const text = fitText(pen, mark + (fits ? name : name.replace(OUTER_SCOPES, "")), roomPx);

@@ -98,6 +98,10 @@ function figures(session: Session): HTMLElement {
   );
 }
 
+/** An assumption is "if…", or else a reason. */
+const basis = (assumption: string) =>
+  `${assumption.startsWith("if ") ? "Estimated as" : "Estimated so"} ${assumption}`;
+
 function findingLine(session: Session, finding: Finding, index: number): HTMLElement {
   const { saving_s: savingS, assumption, message, fix } = finding;
   const saving: Child[] = savingS
@@ -119,7 +123,7 @@ function findingLine(session: Session, finding: Finding, index: number): HTMLEle
         "p",
         { class: "muted" },
         ...wholeWords(fix ?? ""),
-        Boolean(savingS && assumption) && element("i", {}, ` Estimated as ${assumption}.`),
+        Boolean(savingS && assumption) && element("i", {}, ` ${basis(assumption ?? "")}.`),
       ),
     ),
     button("Show on the timeline", show),

@@ -34,13 +34,22 @@ function searchControls(session: Session, panes: Panes): HTMLElement[] {
     session.showProcess(rows[at]);
   };
 
-  const box = searchBox("Search names and commands", getState("find") ?? "", (query) => {
+  const seek = (query: string) => {
     setState("find", query);
     searching = find(query);
-  });
+  };
+
+  const box = searchBox("Search names and commands", getState("find") ?? "", seek);
   box.addEventListener("keydown", ({ key, shiftKey }) => {
     if (key === "Enter") void searching.then(() => goToNext(shiftKey ? -1 : 1));
     if (key === "Escape") box.blur();
+  });
+  // What a search has left bright would hide what a finding points at.
+  let { focusId } = session;
+  session.on("focus", () => {
+    const isNew = session.focusId !== undefined && session.focusId !== focusId;
+    focusId = session.focusId;
+    if (isNew) seek((box.value = ""));
   });
   searching = find(box.value);
   return [box, status];
