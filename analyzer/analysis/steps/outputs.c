@@ -156,10 +156,10 @@ static void find_main_output(Steps *steps, guint32 index, struct file_facts *fil
             int rank = rank_output(mentions, step, path, declared, file->is_shared);
             if (rank < least_rank)
                 continue;
-            step->rival_outputs =
-                rank > best_rank
-                    ? 0
-                    : step->rival_outputs + (rank == best_rank && file->ranker != index + 1);
+            if (rank > best_rank)
+                step->rival_outputs = 0;
+            else if (rank == best_rank && rank < RANK_DECLARED && file->ranker != index + 1)
+                step->rival_outputs++;
             file->ranker = index + 1;
             if (rank > best_rank || (rank == best_rank && access->time_ns > best_ns)) {
                 best = path;
@@ -172,8 +172,6 @@ static void find_main_output(Steps *steps, guint32 index, struct file_facts *fil
     if (step->failed && declared && best_rank < RANK_DECLARED)
         best = NULL;
     step->output = !best && is_unseen ? g_string_chunk_insert(steps->text, declared) : best;
-    if (best_rank >= RANK_DECLARED)
-        step->rival_outputs = 0;
 }
 
 void outputs_find(Steps *steps)
