@@ -167,6 +167,13 @@ def test_a_reused_pid_follows_a_torn_record(logs):
     ]
 
 
+@pytest.mark.parametrize("folder", sorted(SAMPLES.glob("*/logs")), ids=lambda path: path.parent.name)
+def test_logs_beside_the_trace_that_they_gave_count_once(folder):
+    toolprof("collect", "--no-clear", folder, "-o", "first.toolprof")
+    toolprof("collect", "--no-clear", "first.toolprof", folder)
+    assert rows() == rows("first.toolprof")
+
+
 def test_an_exit_without_a_start_is_a_row(logs):
     text = ",\n" + entry(7, "exit", 0, returncode=1) + "\n]\n"
     assert "pid_7.json has no start" in collect_texts(logs, {7: text})

@@ -16,9 +16,9 @@ struct graft {
     const Logbook *book;
     Trace *trace;
     guint32 recorded_rows;
-    GArray *pids;
-    StringId *strings; /* From the logbook's to the trace's; 0 until first needed. */
-    guint32 *rows;     /* Of each actor; TRACE_NO_ROW if it was left out. */
+    GArray *pids, *logged_pids; /* Of the rows that the shim recorded, and of the others. */
+    StringId *strings;          /* From the logbook's to the trace's; 0 until first needed. */
+    guint32 *rows;              /* Of each actor; TRACE_NO_ROW if it was left out. */
 };
 
 static struct trace_process *row_at(const struct graft *graft, guint32 row)
@@ -39,7 +39,7 @@ static gboolean is_from_a_log(const struct trace_process *process)
     return !process->exe && !process->cwd && !(process->flags & PROCESS_UNOBSERVED);
 }
 
-static GArray *index_rows(const Trace *trace)
+static GArray *index_rows(const Trace *trace, gboolean from_logs)
 {
     GArray *index = pid_index_new();
     for (guint32 row = 0; row < trace->processes->len; row++) {
@@ -47,7 +47,7 @@ static GArray *index_rows(const Trace *trace)
         gint64 unseen_ns = process->flags & PROCESS_UNFINISHED ? PYTHON_START_NS : 0;
         struct pid_use use = {process->pid, row, trace->epoch_ns + process->start_ns,
                               trace->epoch_ns + process->end_ns + unseen_ns};
-        if (!is_from_a_log(process))
+        if (is_from_a_log(process) == from_logs)
             g_array_append_val(index, use);
     }
     pid_index_sort(index);
@@ -117,6 +117,20 @@ static gboolean was_watched(const struct graft *graft, guint32 row)
     return row < graft->recorded_rows && !(row_at(graft, row)->flags & PROCESS_UNOBSERVED);
 }
 
+/* The row that this very log gave before, if the trace was collected from it. */
+static guint32 find_twin(const struct graft *graft, const struct actor *actor)
+{
+    guint32 row = pid_index_find(graft->logged_pids, actor->row.pid, actor->row.start_ns, 0);
+    const struct trace_process *twin = row == TRACE_NO_ROW ? NULL : row_at(graft, row);
+    gboolean is_same =
+        twin && twin->start_ns + graft->trace->epoch_ns == actor->row.start_ns &&
+        twin->end_ns + graft->trace->epoch_ns == actor->row.end_ns &&
+        twin->spans.count == actor->row.spans.count &&
+        twin->name ==
+            trace_find_string(graft->trace, trace_string(graft->book->store, actor->row.name));
+    return is_same ? row : TRACE_NO_ROW;
+}
+
 /* Returns its row, or TRACE_NO_ROW. */
 static guint32 place(struct graft *graft, const struct actor *actor, gboolean may_be_root)
 {
@@ -125,6 +139,9 @@ static guint32 place(struct graft *graft, const struct actor *actor, gboolean ma
     /* The shim has seen every child of such a parent, even one logged under no real pid. */
     if (actor->role == ROLE_COMMAND && (parent == TRACE_NO_ROW || was_watched(graft, parent)))
         return TRACE_NO_ROW;
+    guint32 twin = find_twin(graft, actor);
+    if (twin != TRACE_NO_ROW)
+        return twin;
     guint32 row = pid_index_find(graft->pids, actor->row.pid, actor->first_record_ns, SLACK_NS);
     if (row == TRACE_NO_ROW && (parent != TRACE_NO_ROW || may_be_root))
         row = add_row(graft, actor, parent);
@@ -156,11 +173,12 @@ static void describe_limits(const struct graft *graft, guint32 too_old)
 void logbook_graft(Logbook *book, Trace *trace, enum emscripten_scope scope)
 {
     guint32 count = book->actors->len, too_old = 0;
-    g_autoptr(GArray) pids = index_rows(trace);
+    g_autoptr(GArray) pids = index_rows(trace, FALSE);
+    g_autoptr(GArray) logged_pids = index_rows(trace, TRUE);
     g_autofree StringId *strings = g_new0(StringId, book->store->strings->len);
     g_autofree guint32 *rows = g_new(guint32, count);
     g_autofree guint32 *order = g_new(guint32, count);
-    struct graft graft = {book, trace, trace->processes->len, pids, strings, rows};
+    struct graft graft = {book, trace, trace->processes->len, pids, logged_pids, strings, rows};
     gint64 latest_ns = 0;
     for (guint32 i = 0; i < count; i++) {
         order[i] = i;
