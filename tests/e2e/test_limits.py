@@ -1,11 +1,13 @@
 """Input beyond the limits is refused with a message, and without first using the memory."""
+import json
+import os
 import resource
 import struct
 from pathlib import Path
 
 import pytest
 
-from harness import FIXTURES, SHIM, need, record, rows, run, small_stack, summary, toolprof
+from harness import FIXTURES, SHIM, TOOLPROF, need, record, rows, run, small_stack, summary, toolprof
 from traces import HEADER, Sketch, frame, number
 
 GIB = 1 << 30
@@ -45,6 +47,17 @@ def test_a_huge_file_is_not_read(line):
         huge.truncate(9 * GIB)
     assert "huge: " in (complaint := limited(*line.split(), status=1).stderr)
     assert "limit" in complaint
+
+
+@pytest.mark.parametrize("mib, message", [(512, "Cannot allocate memory"), (2048, "limit of 1 GiB")])
+def test_input_without_an_end(mib, message):
+    assert message in limited("summary", "/dev/zero", mib=mib, status=1).stderr
+
+
+def test_a_trace_may_come_through_a_pipe():
+    processes = record("sh", "-c", "true " + os.urandom(60_000).hex(), os.urandom(60_000).hex())
+    piped = run("bash", "-c", '"$0" export --format processes <(cat build.toolprof)', TOOLPROF).stdout
+    assert json.loads(piped) == processes[0]
 
 
 def test_a_log_that_unpacks_beyond_the_limit_is_counted_and_kept(work):
