@@ -6,7 +6,7 @@
 #include "output/columns.h"
 
 #define PAGE_SAMPLES 30000 /* About 1.5 MB. A build of five CPU-minutes fits whole. */
-#define NODES_A_SAMPLE 14
+#define PAGE_NODES 400000
 #define OWNERS_KEPT 100
 #define LONGEST_NAME 400
 
@@ -75,7 +75,7 @@ static cJSON *stacks_json(const Profile *profile, const Thinned *thinned)
 
 cJSON *flame_json(const Profile *profile)
 {
-    struct thin_limits limits = {PAGE_SAMPLES, PAGE_SAMPLES * NODES_A_SAMPLE, 0};
+    struct thin_limits limits = {PAGE_SAMPLES, PAGE_NODES, 0};
     g_autoptr(Thinned) thinned = thin_profile(profile, NULL, limits);
     return stacks_json(profile, thinned);
 }
@@ -100,7 +100,8 @@ cJSON *flame_report_json(const Answers *answers, guint most_samples)
     const struct phases *phases = &answers->phases;
     if (!phases->profile->weight)
         return NULL;
-    struct thin_limits limits = {most_samples, most_samples * NODES_A_SAMPLE, OWNERS_KEPT};
+    guint most_nodes = (guint)((guint64)most_samples * PAGE_NODES / PAGE_SAMPLES);
+    struct thin_limits limits = {most_samples, most_nodes, OWNERS_KEPT};
     g_autoptr(Thinned) thinned = thin_profile(phases->profile, phases->split, limits);
     cJSON *json = stacks_json(phases->profile, thinned);
     add_owners(json, answers->trace, thinned);
