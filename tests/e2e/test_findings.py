@@ -103,6 +103,17 @@ def test_the_step_that_broke_the_build_comes_first():
     assert "absent.c" in found["failed-step"]["message"]
 
 
+@pytest.mark.parametrize("recipe, culprit", [
+    ("sleep 0.2; ls absent && touch $@", "ls absent"),
+    ("cc -fsyntax-only h0.c; cc -c absent.c", "cc absent.c"),
+    ("(env ls absent); status=$$?; sleep 0.2; exit $$status", "ls absent"),
+    ("sleep 0.2; exit 3", "sh -c sleep 0.2; exit 3"),
+])
+def test_a_failed_step_goes_by_what_failed_in_it(recipe, culprit):
+    found = findings(f"all:\n\t{recipe}\n", "make", status=2)
+    assert found["failed-step"]["message"] == f"{culprit} failed."
+
+
 def test_configure_is_serial_and_its_probes_raise_no_alarm():
     found = findings("all:\n\ttouch done\n", "sh", "-c", "./configure && make -j2")
     assert list(found) == ["serial-phase"]

@@ -118,6 +118,18 @@ static enum step_kind find_kind(const Steps *steps, const struct step *step,
     return step->output ? STEP_GENERATE : STEP_OTHER;
 }
 
+/* The one that the process of a row ended in. */
+static const struct trace_process *last_program(const Trace *trace, guint32 row)
+{
+    const struct trace_process *last = trace_process(trace, row);
+    for (guint32 child = last->first_child; child != TRACE_NO_ROW;) {
+        const struct trace_process *process = trace_process(trace, child);
+        last = process->flags & PROCESS_CONTINUES ? process : last;
+        child = last == process ? process->first_child : process->next_sibling;
+    }
+    return last;
+}
+
 static gboolean has_failed(const Steps *steps, const struct step *step)
 {
     guint32 last = step->row;
@@ -172,12 +184,37 @@ static gboolean has_output_for_each_source(const Trace *trace, const struct step
            (step->rival_outputs || command_line_has(trace, tool, "-c"));
 }
 
+/* The innermost program whose failure was passed up to the step, but not one inside the toolchain.
+ */
+static guint32 find_failing_row(const Steps *steps, const struct step *step)
+{
+    guint32 culprit = step->row, next = step->row;
+    for (guint32 row = step->row; next != TRACE_NO_ROW; row = next) {
+        const struct trace_process *process = trace_process(steps->trace, row);
+        culprit = process->flags & PROCESS_FORKED ? culprit : row;
+        if (tool_is_toolchain(steps->plan->tool_kinds[row]))
+            break;
+        next = TRACE_NO_ROW;
+        for (guint32 child = process->first_child; child != TRACE_NO_ROW;
+             child = trace_process(steps->trace, child)->next_sibling) {
+            const struct trace_process *last = last_program(steps->trace, child);
+            if ((trace_process(steps->trace, child)->flags & PROCESS_CONTINUES) ||
+                (trace_failed(process) && trace_failed(last) &&
+                 (last->exit_code == process->exit_code || last->signal > 0)))
+                next = child;
+        }
+    }
+    return culprit;
+}
+
 static void name_step(Steps *steps, struct step *step)
 {
     /* A configure run writes hundreds of files, none of which says what it is. */
     if (step->kind == STEP_CONFIGURE)
         step->output = NULL;
-    const struct trace_process *tool = trace_process(steps->trace, step->tool_row);
+    gboolean goes_by_failure = step->failed && !step->output && step->kind != STEP_CONFIGURE;
+    const struct trace_process *tool = trace_process(
+        steps->trace, goes_by_failure ? find_failing_row(steps, step) : step->tool_row);
     g_autofree char *name = NULL;
     if (!step->output ||
         (step->kind == STEP_COMPILE && has_output_for_each_source(steps->trace, step)))
