@@ -23,6 +23,12 @@ struct totals {
 void totals_find(const Trace *trace, struct totals *totals);
 void totals_clear(struct totals *totals);
 
+/* Whether waiting for a core stretched the times enough to say so. */
+static inline gboolean totals_lacked_cores(const struct totals *totals)
+{
+    return totals->core_wait_ns > MAX(totals->cpu_ns / 4, NS_PER_S);
+}
+
 double totals_cores(const Trace *trace); /* The same as `totals.cores`. */
 
 /* When each row's process ended: a row that ended by exec keeps its parent waiting for as long as

@@ -48,7 +48,7 @@ static void print_headline(const Answers *answers, FILE *stream)
     if (answers->memory.peak_bytes > 0)
         fprintf(stream, ", at most %s of memory", units_bytes(answers->memory.peak_bytes).text);
     fputc('\n', stream);
-    if (totals->core_wait_ns * 4 > totals->cpu_ns && totals->core_wait_ns > NS_PER_S)
+    if (totals_lacked_cores(totals))
         terminal_line(
             stream, STYLE_WARNING,
             "  Processes waited %s in all for a free core, which stretches the times below.",

@@ -62,12 +62,13 @@ static const char *fix_for(enum build_system system)
 {
     switch (system) {
     case BY_CMAKE:
-        return "Name them in target_precompile_headers(), and share the result between targets "
+        return "Use target_precompile_headers(), and share the result between targets "
                "with REUSE_FROM.";
     case BY_MESON:
-        return "Include them in one header, and give that to the targets as c_pch or cpp_pch.";
+        return "Give the targets one header with these includes as c_pch or cpp_pch.";
     default:
-        return "Include them in one header, compile that once with -x c++-header or -x c-header, "
+        return "Put these includes in one header, compile that once with -x c++-header or -x "
+               "c-header, "
                "and pass it to each compile with -include.";
     }
 }

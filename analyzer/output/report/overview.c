@@ -14,6 +14,7 @@ static void add_origin(const Answers *answers, cJSON *json)
     json_add_amount(json, "epoch_ms", trace->epoch_ns / NS_PER_MS);
     json_add_text(json, "folder", answers->steps->folder);
     json_add_amount(json, "jobs", answers->steps->jobs);
+    cJSON_AddBoolToObject(json, "lacked_cores", totals_lacked_cores(&answers->totals));
     guint32 root = answers->totals.last_root_row;
     json_add_amount(json, "root", root == TRACE_NO_ROW ? TRACE_UNKNOWN : (gint64)root);
     cJSON *hosts = cJSON_AddArrayToObject(json, "hosts");

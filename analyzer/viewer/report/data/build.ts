@@ -50,6 +50,7 @@ interface Overview {
   epoch_ms: number | null;
   folder: string | null;
   jobs: number;
+  lacked_cores: boolean;
   /** The process whose status is the build's. */
   root: number | null;
   hosts: (string | null)[];

@@ -18,9 +18,6 @@ import { pictureCard } from "./picture";
 import { criticalPathCard, headersCard, phasesCard, slowestCard, toolsCard } from "./rankings";
 import { scalingCard } from "./scaling";
 
-/** Of the CPU time, and in seconds: from these on, the terminal's summary speaks of it too. */
-const NOTABLE_CORE_WAIT = { part: 0.25, leastS: 1 };
-
 /** The summary cuts a command to fit a terminal. */
 async function fullCommand({ summary, overview, commands }: Build): Promise<string> {
   const isCut = summary.command.endsWith("…");
@@ -153,11 +150,10 @@ function notice(title: string, sentences: string[]): Child {
   );
 }
 
-function coreWaitNotice({ summary }: Build): Child {
+function coreWaitNotice({ summary, overview }: Build): Child {
   const waitS = summary.core_wait_s ?? 0;
-  const { part, leastS } = NOTABLE_CORE_WAIT;
   return (
-    waitS > Math.max(part * (summary.cpu_s ?? 0), leastS) &&
+    overview.lacked_cores &&
     notice("Cores were short", [
       `Processes waited ${formatDuration(waitS)} in all for a free core, which stretches the ` +
         "wall times here, but not the CPU times",
