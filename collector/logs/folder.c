@@ -81,15 +81,16 @@ static int compare_paths(gconstpointer left, gconstpointer right)
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-/* Entries of a type, never links, whose names start and end so. */
-static GPtrArray *list_entries(const char *path, int type, const char *prefix, const char *suffix)
+/* Entries of a type, never links, whose names match a pattern. */
+static GPtrArray *list_entries(const char *path, int type, const char *pattern)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     DIR *folder = opendir(path);
     if (!folder)
         return paths;
+    g_autoptr(GPatternSpec) wanted = g_pattern_spec_new(pattern);
     for (struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
-        if (!g_str_has_prefix(entry->d_name, prefix) || !g_str_has_suffix(entry->d_name, suffix))
+        if (!g_pattern_spec_match_string(wanted, entry->d_name))
             continue;
         struct stat status = {.st_mode = DTTOIF(entry->d_type)};
         if (entry->d_type == DT_UNKNOWN)
@@ -102,19 +103,19 @@ static GPtrArray *list_entries(const char *path, int type, const char *prefix, c
     return paths;
 }
 
-GPtrArray *log_folder_files(const char *path)
+GPtrArray *log_folder_files(const char *path, const char *pattern)
 {
-    return list_entries(path, DT_REG, "", "");
+    return list_entries(path, DT_REG, pattern);
 }
 
 GPtrArray *log_folder_logs(const char *path)
 {
-    return list_entries(path, DT_REG, LOG_NAME_PREFIX, LOG_NAME_SUFFIX);
+    return list_entries(path, DT_REG, LOG_NAME_PREFIX "*" LOG_NAME_SUFFIX);
 }
 
 GPtrArray *log_folder_compiler_files(const char *path)
 {
-    return list_entries(path, DT_REG, COMPILER_FILE_PREFIX, "");
+    return list_entries(path, DT_REG, COMPILER_FILE_PREFIX "*");
 }
 
 static gboolean is_abandoned(const char *path)
@@ -132,7 +133,7 @@ GPtrArray *log_folder_with_abandoned(const char *path)
     GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(folders, g_strdup(path));
     for (guint done = 0; done < folders->len; done++) {
-        g_autoptr(GPtrArray) runs = list_entries(folders->pdata[done], DT_DIR, LOG_RUN_PREFIX, "");
+        g_autoptr(GPtrArray) runs = list_entries(folders->pdata[done], DT_DIR, LOG_RUN_PREFIX "*");
         for (guint i = 0; i < runs->len; i++)
             if (is_abandoned(runs->pdata[i]))
                 g_ptr_array_add(folders, g_strdup(runs->pdata[i]));
@@ -154,8 +155,8 @@ static void remove_tree(const char *path)
 
 static gboolean is_recorded_in(const char *path)
 {
-    g_autofree char *prefix = g_strdup_printf(LOG_NAME_PREFIX "%d.", getpid());
-    g_autoptr(GPtrArray) own_logs = list_entries(path, DT_REG, prefix, LOG_NAME_SUFFIX);
+    g_autofree char *pattern = g_strdup_printf(LOG_NAME_PREFIX "%d.*" LOG_NAME_SUFFIX, getpid());
+    g_autoptr(GPtrArray) own_logs = list_entries(path, DT_REG, pattern);
     return own_logs->len && g_getenv("LD_PRELOAD") && strstr(g_getenv("LD_PRELOAD"), SHIM_STEM);
 }
 
@@ -190,7 +191,7 @@ void run_folder_remove(const RunFolder *folder)
 void log_folder_tidy(const char *path)
 {
     g_autoptr(GPtrArray) logs = log_folder_logs(path);
-    g_autoptr(GPtrArray) runs = list_entries(path, DT_DIR, LOG_RUN_PREFIX, "");
+    g_autoptr(GPtrArray) runs = list_entries(path, DT_DIR, LOG_RUN_PREFIX "*");
     if (g_str_has_prefix(basename(path), LOG_RUN_PREFIX) && !logs->len && !runs->len &&
         is_abandoned(path))
         remove_tree(path);
@@ -205,7 +206,7 @@ gboolean log_folder_clear(const char *path, guint *count, GError **error)
         g_autoptr(GPtrArray) logs = log_folder_logs(folders->pdata[folder]);
         g_ptr_array_extend_and_steal(logs, log_folder_compiler_files(folders->pdata[folder]));
         g_ptr_array_extend_and_steal(
-            logs, list_entries(folders->pdata[folder], DT_REG, EMSCRIPTEN_LOG_PREFIX, ""));
+            logs, list_entries(folders->pdata[folder], DT_REG, EMSCRIPTEN_LOG_PREFIX "*"));
         for (guint i = 0; i < logs->len; i++, ++*count)
             if (unlink(logs->pdata[i]) != 0 && errno != ENOENT)
                 return error_from_errno(error, logs->pdata[i]);

@@ -195,6 +195,16 @@ static struct life *find_renamed_child(const struct life *parent)
     return NULL;
 }
 
+/* Nothing finds a reaped life anyway, and small tables stay in the cache. */
+static void forget_life(struct lineage *lineage, const struct life *life)
+{
+    gpointer pid = GINT_TO_POINTER(life->id.pid);
+    if (g_hash_table_lookup(lineage->by_identity, identity_key(life->id)) == life)
+        g_hash_table_remove(lineage->by_identity, identity_key(life->id));
+    if (life->id.pid_namespace && g_hash_table_lookup(lineage->by_pid, pid) == life)
+        g_hash_table_remove(lineage->by_pid, pid);
+}
+
 static void replay_reap(struct lineage *lineage, const struct event *event)
 {
     struct life *reaper = actor_of(lineage, event);
@@ -207,6 +217,7 @@ static void replay_reap(struct lineage *lineage, const struct event *event)
     }
     life->reap = event;
     life->reaper = reaper;
+    forget_life(lineage, life);
 }
 
 static void replay_shell(struct lineage *lineage, const struct event *event)

@@ -27,7 +27,8 @@ void run_folder_remove(const RunFolder *folder);
 
 /* The paths of the logs in a folder, sorted; none if it cannot be read. */
 GPtrArray *log_folder_logs(const char *path);
-GPtrArray *log_folder_files(const char *path); /* The same for all its regular files. */
+/* The same for the regular files whose names match a pattern, in which `*` stands for any text. */
+GPtrArray *log_folder_files(const char *path, const char *pattern);
 /* Likewise those of the compilers' timings, and of the notes about them. */
 GPtrArray *log_folder_compiler_files(const char *path);
 

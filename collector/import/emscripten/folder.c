@@ -47,12 +47,7 @@ GPtrArray *emscripten_folders_of(const Trace *trace)
 
 static GPtrArray *list_logs(const char *folder)
 {
-    g_autoptr(GPtrArray) files = log_folder_files(folder);
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < files->len; i++)
-        if (strstr(basename(files->pdata[i]), EMSCRIPTEN_LOG_PREFIX))
-            g_ptr_array_add(paths, g_steal_pointer(&files->pdata[i]));
-    return paths;
+    return log_folder_files(folder, "*" EMSCRIPTEN_LOG_PREFIX "*");
 }
 
 gboolean emscripten_clear(guint *count, GError **error)
