@@ -117,18 +117,26 @@ static char *toolchain_subject(const Trace *trace, const struct trace_process *p
     return sources->len == 1 ? g_strdup(first) : g_strdup_printf("%s +%u", first, sources->len - 1);
 }
 
+/* A script's arguments come after its interpreter, any one argument for that, and its own path. */
+static guint32 first_own_argument(const Trace *trace, const struct trace_process *process)
+{
+    const char *name = tool_name_of(trace, process);
+    for (guint32 i = 0; i < MIN(process->arguments.count, 3); i++)
+        if (g_str_equal(basename(trace_argument(trace, process, i)), name))
+            return i + 1;
+    return 1;
+}
+
 /* For any other program: its first arguments, with paths from afar cut to their last part. */
 static char *leading_arguments(const Trace *trace, const struct trace_process *process)
 {
-    const char *name = tool_name_of(trace, process);
     g_autoptr(GString) words = g_string_new(NULL);
-    for (guint32 i = 1; i < process->arguments.count && words->len <= LONGEST_SUBJECT; i++) {
+    for (guint32 i = first_own_argument(trace, process);
+         i < process->arguments.count && words->len <= LONGEST_SUBJECT; i++) {
         const char *word = trace_argument(trace, process, i);
         if ((word[0] == '/' || g_str_has_prefix(word, "../")) && !strchr(word, ' ') &&
             *basename(word))
             word = basename(word);
-        if (i == 1 && g_str_equal(basename(word), name))
-            continue; /* A script, as its interpreter was told. */
         if (words->len)
             g_string_append_c(words, ' ');
         g_string_append_len(words, word, (gssize)strnlen(word, LONGEST_SUBJECT * 4));

@@ -115,6 +115,10 @@ static void follow_path(const struct plan *plan, const struct times *all,
             path->timings[task->first_step].is_critical = TRUE;
             path->between_ns -= MIN(all[index].end_ns, until_ns) - all[index].start_ns;
         }
+        if (task->parent == TOP_TASK) {
+            path->outside_ns += task->lead_ns;
+            path->between_ns -= task->lead_ns;
+        }
         until_ns = all[index].start_ns - task->lead_ns;
         is_needed = all[index].cause && all[index].cause_worked;
         index = all[index].cause ? all[index].cause : task->parent;

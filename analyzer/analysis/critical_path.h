@@ -12,8 +12,10 @@ struct step_timing {
 
 struct critical_path {
     GArray *steps;     /* guint32, in order of start */
-    gint64 length_ns;  /* With `between_ns`. */
+    gint64 length_ns;  /* With these two. */
     gint64 between_ns; /* What schedulers and scripts themselves add to it. */
+    gint64
+        outside_ns; /* Waits for a command that nothing recorded started, as for a later shard. */
 
     struct step_timing *timings; /* By step. */
 };

@@ -12,10 +12,10 @@ static const struct daemon {
     const char *advice;
 } daemons[] = {
     {"sccache", NULL, "run `sccache --stop-server` first, so that the build starts its own"},
-    {"gradle gradlew", "GradleDaemon", "run `gradle --stop` first, or pass --no-daemon"},
-    {"bazel bazelisk", "A-server.jar", "run `bazel shutdown` first, or pass --batch"},
+    {"gradle gradlew", "GradleDaemon", "pass --no-daemon"},
+    {"bazel bazelisk", "A-server.jar", "pass --batch"},
     {"buck2", NULL, "run `buck2 kill` first"},
-    {"mvnd", "MavenDaemon", "run `mvnd --stop` first, or use mvn"},
+    {"mvnd", "MavenDaemon", "use mvn"},
     {"docker docker-compose nerdctl buildctl", NULL, "run toolprof inside the container"},
     {"distcc icecc", NULL, "record without it to see the compiles"},
     {"nix nix-build", NULL, "run toolprof inside `nix develop`"},

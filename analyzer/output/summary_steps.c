@@ -68,6 +68,14 @@ static void print_scaling(const Answers *answers, FILE *stream)
                       "  No file events: dependencies are guessed from command lines and timing.");
 }
 
+static void print_stepless(const struct critical_path *path, gint64 part_ns, const char *where,
+                           FILE *stream)
+{
+    if (part_ns * 10 > path->length_ns)
+        terminal_line(stream, STYLE_PLAIN, "  %8s %4s  %s", units_duration(part_ns).text,
+                      units_percent(part_ns, path->length_ns).text, where);
+}
+
 void summary_print_critical_path(const Answers *answers, FILE *stream)
 {
     const struct critical_path *path = &answers->critical_path;
@@ -90,10 +98,8 @@ void summary_print_critical_path(const Answers *answers, FILE *stream)
                       units_percent(step_duration_ns(step), path->length_ns).text,
                       step_kind_name(step->kind), g_strchomp(name));
     }
-    if (path->between_ns * 10 > path->length_ns)
-        terminal_line(stream, STYLE_PLAIN, "  %8s %4s  in the build tools and scripts themselves",
-                      units_duration(path->between_ns).text,
-                      units_percent(path->between_ns, path->length_ns).text);
+    print_stepless(path, path->between_ns, "in the build tools and scripts themselves", stream);
+    print_stepless(path, path->outside_ns, "between the recorded commands", stream);
     print_scaling(answers, stream);
 }
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import named, need, record, summary, toolprof
+from traces import Sketch
 
 DIAMOND = {"a": (0.2, ""), "long": (1.2, "a"), "b": (0.3, "a"), "c": (0.3, "a"), "end": (0.2, "long b c")}
 
@@ -162,6 +163,24 @@ def test_names(command, name, kind):
     write({"A.java": "class A {}", "B.java": "class B {}", "Makefile": f"all:\n\t-{command}\n"})
     record("make")
     assert [(step["name"], step["kind"]) for step in summary()["steps"]] == [(name, kind)]
+
+
+@pytest.mark.parametrize("line", ["#!/bin/sh", "#!/bin/sh -e", "#!/usr/bin/env sh"])
+def test_a_script_goes_by_its_own_arguments(line):
+    write({"tool": f"{line}\nexit 0\n"})
+    Path("tool").chmod(0o755)
+    record("./tool", "build", "tool")
+    assert toolprof("summary").stdout.splitlines()[0] == "tool build tool"
+
+
+def test_a_pause_between_recordings_is_not_laid_to_the_build_tools():
+    sketch = Sketch()
+    for start_ms in (0, 9000):
+        make = sketch.process(-1, ["make"], start_ms, start_ms + 1000)
+        sketch.process(make, ["cc", "-c", f"{start_ms}.c"], start_ms + 1, start_ms + 999)
+    sketch.save()
+    text = " ".join(toolprof("summary").stdout.split())
+    assert "8.0 s 80% between the recorded commands" in text and "build tools" not in text
 
 
 def test_not_all_that_make_check_runs_is_a_test():

@@ -37,8 +37,9 @@ gboolean outputs_is_bookkeeping(const char *path)
 
 static gboolean is_by_product(const char *path)
 {
-    static const char *const extensions[] = {".d",   ".Po",  ".Plo",   ".Tpo", ".dwo", ".gcno",
-                                             ".map", ".log", ".rmeta", ".su",  ".rsp", NULL};
+    static const char *const extensions[] = {".d",    ".Po",   ".Plo", ".Tpo",   ".dwo",
+                                             ".gcno", ".map",  ".log", ".rmeta", ".su",
+                                             ".rsp",  ".lock", NULL};
     const char *extension = strrchr(basename(path), '.');
     return extension && g_strv_contains(extensions, extension);
 }

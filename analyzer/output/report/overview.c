@@ -58,6 +58,7 @@ static void add_critical_path(const Answers *answers, cJSON *json)
 {
     json_add_seconds(json, "critical_path_s", answers->critical_path.length_ns);
     json_add_seconds(json, "between_steps_s", answers->critical_path.between_ns);
+    json_add_seconds(json, "between_commands_s", answers->critical_path.outside_ns);
 }
 
 static void add_scaling(const Answers *answers, cJSON *json)

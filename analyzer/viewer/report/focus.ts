@@ -34,13 +34,18 @@ export function criticalSteps({ steps }: Build): number[] {
 
 function criticalPath(build: Build): Focus {
   const steps = criticalSteps(build);
-  const { critical_path_s: lengthS, between_steps_s: betweenS } = build.overview;
+  const {
+    critical_path_s: lengthS,
+    between_steps_s: betweenS,
+    between_commands_s: outsideS,
+  } = build.overview;
   return {
     title: "Critical path",
     text:
       `The longest chain of steps that wait for each other: ${formatCountOf(steps.length, "step")}, ` +
       `${formatDuration(lengthS)}, ${formatPercent(lengthS, build.wallS)} of the wall time. ` +
-      `Build tools and scripts themselves take ${formatDuration(betweenS)} of it.`,
+      `Build tools and scripts themselves take ${formatDuration(betweenS)} of it.` +
+      (outsideS > 0 ? ` ${formatDuration(outsideS)} lies between the recorded commands.` : ""),
     advice: "More jobs cannot shorten this chain. Shorten or split these steps first.",
     steps,
   };

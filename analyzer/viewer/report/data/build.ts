@@ -58,6 +58,7 @@ interface Overview {
   memory?: ColumnFields & { peak_bytes: number; peak_s: number };
   critical_path_s: number;
   between_steps_s: number;
+  between_commands_s: number;
   scaling: Scaling;
   findings: Finding[];
 }
