@@ -2,57 +2,63 @@
 
 #include "toolprof/error.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define LARGEST_FILE_GIB 8
 #define LARGEST_STREAM_GIB 1
 #define GIB ((gsize)1 << 30)
 #define FIRST_ROOM 65536
 
-static GBytes *refuse_size(const char *path, int limit_gib, GError **error)
+/* Grows `*data` to `room` bytes and a NUL, and reads until those are filled or the input ends. */
+static gboolean fill(int fd, char **data, gsize *size, gsize room)
 {
-    error_fail(error, "%s: larger than the limit of %d GiB", path, limit_gib);
-    return NULL;
+    char *grown = g_try_realloc(*data, room + 1);
+    if (!grown)
+        return FALSE;
+    *data = grown;
+    ssize_t count = 0;
+    while (*size < room && (count = TEMP_FAILURE_RETRY(read(fd, grown + *size, room - *size))) > 0)
+        *size += (gsize)count;
+    grown[*size] = '\0';
+    return count >= 0;
 }
 
 /* A pipe or a device does not say how long it is, and may never end. */
-static GBytes *read_stream(FILE *stream, const char *path, GError **error)
+static GBytes *read_all(int fd, const char *name, GError **error)
 {
+    struct stat status;
+    gboolean has_size = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size;
+    int limit_gib = has_size ? LARGEST_FILE_GIB : LARGEST_STREAM_GIB;
+    gsize size = 0, room = has_size ? (gsize)status.st_size : FIRST_ROOM;
     g_autofree char *data = NULL;
-    gsize size = 0;
-    for (gsize room = FIRST_ROOM; !data || !feof(stream);
-         room = MIN(2 * room, LARGEST_STREAM_GIB * GIB + 1)) {
-        char *grown = g_try_realloc(data, room + 1);
-        data = grown ? grown : data;
-        size += grown ? fread(data + size, 1, room - size, stream) : 0;
-        if (!grown || ferror(stream)) {
-            error_from_errno(error, path);
+    for (; room <= limit_gib * GIB; room *= 2) {
+        if (!fill(fd, &data, &size, room)) {
+            error_from_errno(error, name);
             return NULL;
         }
-        data[size] = '\0';
-        if (size > LARGEST_STREAM_GIB * GIB)
-            return refuse_size(path, LARGEST_STREAM_GIB, error);
+        if (has_size || size < room)
+            return g_bytes_new_take(g_steal_pointer(&data), size);
     }
-    return g_bytes_new_take(g_steal_pointer(&data), size);
+    error_fail(error, "%s: larger than the limit of %d GiB", name, limit_gib);
+    return NULL;
 }
 
 GBytes *file_read(const char *path, GError **error)
 {
     if (g_str_equal(path, "-"))
-        return read_stream(stdin, "standard input", error);
-    struct stat status = {.st_mode = S_IFREG};
-    if (stat(path, &status) == 0 && (gsize)status.st_size > LARGEST_FILE_GIB * GIB)
-        return refuse_size(path, LARGEST_FILE_GIB, error);
-    FILE *stream = S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode) ? fopen(path, "re") : NULL;
-    if (stream) {
-        GBytes *bytes = read_stream(stream, path, error);
-        fclose(stream);
-        return bytes;
+        return read_all(STDIN_FILENO, "standard input", error);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        error_from_errno(error, path);
+        return NULL;
     }
-    char *data = NULL;
-    gsize size = 0;
-    return g_file_get_contents(path, &data, &size, error) ? g_bytes_new_take(data, size) : NULL;
+    GBytes *bytes = read_all(fd, path, error);
+    close(fd);
+    return bytes;
 }
 
 static gboolean write_through(const char *path, const void *data, gsize size, GError **error)

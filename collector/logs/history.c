@@ -31,6 +31,7 @@ History *history_new(Trace *trace)
         .finishes = array_of(sizeof(gint64)),
         .renames = array_of(sizeof(struct rename)),
         .file_by_path = array_of(sizeof(guint32)),
+        .last_arguments = g_hash_table_new(NULL, NULL),
         .joined = g_string_new(NULL),
         .lives = g_ptr_array_new_with_free_func(g_free),
     };
@@ -51,6 +52,7 @@ void history_free(History *history)
     g_array_unref(history->renames);
     g_array_unref(history->file_by_path);
     g_ptr_array_unref(history->lives);
+    g_hash_table_unref(history->last_arguments);
     g_string_free(history->joined, TRUE);
     touch_reader_free(history->touch_reader);
     g_free(history);
@@ -81,14 +83,27 @@ static StringId intern_known(History *history, const char *text)
     return *text ? trace_intern(history->trace, text) : 0;
 }
 
-static void add_argument(History *history, const char *text)
+/* `words` is strings that end in NUL. Most are those of the program's last run, in the same places,
+ * and comparing them is quicker than looking them up. */
+static struct trace_range add_arguments(History *history, StringId name, const GString *words)
 {
-    StringId id = trace_intern(history->trace, text);
-    g_array_append_val(history->arguments, id);
+    GArray *all = history->arguments;
+    guint32 first = all->len;
+    guint32 guess =
+        GPOINTER_TO_UINT(g_hash_table_lookup(history->last_arguments, GUINT_TO_POINTER(name)));
+    g_hash_table_insert(history->last_arguments, GUINT_TO_POINTER(name), GUINT_TO_POINTER(first));
+    for (const char *word = words->str; word < words->str + words->len; word += strlen(word) + 1) {
+        StringId id = guess < first ? g_array_index(all, StringId, guess++) : 0;
+        if (!id || strcmp(trace_string(history->trace, id), word) != 0)
+            id = trace_intern(history->trace, word);
+        g_array_append_val(all, id);
+    }
+    return (struct trace_range){first, all->len - first};
 }
 
 /* Joins the LOG_ARGUMENTS that follow a record. */
-static struct trace_range take_arguments(const struct reader *reader, const struct record *owner)
+static struct trace_range take_arguments(const struct reader *reader, const struct record *owner,
+                                         StringId name)
 {
     GString *joined = g_string_truncate(reader->history->joined, 0);
     for (const struct record *record = owner + 1;
@@ -99,10 +114,7 @@ static struct trace_range take_arguments(const struct reader *reader, const stru
         if (bytes)
             g_string_append_len(joined, bytes, (gssize)piece->size);
     }
-    guint32 first = reader->history->arguments->len;
-    for (gsize at = 0; at < joined->len; at += strlen(joined->str + at) + 1)
-        add_argument(reader->history, joined->str + at);
-    return (struct trace_range){first, reader->history->arguments->len - first};
+    return add_arguments(reader->history, name, joined);
 }
 
 /* A program that was run through a descriptor goes by the name of its file. */
@@ -121,11 +133,12 @@ static struct program take_program(const struct reader *reader, const struct rec
     const char *file = record_take_text(cursor);
     const char *exe = record_take_text(cursor);
     const char *cwd = record_take_text(cursor);
+    StringId name = trace_intern(reader->history->trace, program_name(file, exe));
     return (struct program){
-        .name = trace_intern(reader->history->trace, program_name(file, exe)),
+        .name = name,
         .exe = intern_known(reader->history, exe),
         .cwd = intern_known(reader->history, cwd),
-        .arguments = take_arguments(reader, record),
+        .arguments = take_arguments(reader, record, name),
         .is_unobservable = (record->header->flags & LOG_UNOBSERVABLE) != 0,
     };
 }
@@ -246,10 +259,11 @@ static void take_shell(struct reader *reader, struct record_cursor *cursor)
     struct event *event = add_own_event(reader, EVENT_SHELL);
     event->child = shell->token;
     event->launch.inherited_peak_bytes = TRACE_UNKNOWN;
+    StringId name = trace_intern(reader->history->trace, "sh");
     event->launch.program = (struct program){
-        .name = trace_intern(reader->history->trace, "sh"),
+        .name = name,
         .cwd = intern_known(reader->history, record_take_text(cursor)),
-        .arguments = take_arguments(reader, reader->record),
+        .arguments = take_arguments(reader, reader->record, name),
     };
 }
 
@@ -367,8 +381,10 @@ void history_add_command(History *history, const struct recorded_command *comman
         .cwd = trace_intern(history->trace, cwd),
         .arguments = {history->arguments->len, g_strv_length(command->argv)},
     };
-    for (char **argument = command->argv; *argument; argument++)
-        add_argument(history, *argument);
+    for (char **argument = command->argv; *argument; argument++) {
+        StringId id = trace_intern(history->trace, *argument);
+        g_array_append_val(history->arguments, id);
+    }
 
     struct event *reap = add_event(history->events, command->end_ns, EVENT_REAP, NO_IMAGE);
     reap->child = command->pid;

@@ -119,19 +119,20 @@ struct life {
 };
 
 typedef struct history {
-    Trace *trace;          /* Borrowed. It has one host, and takes all text and files. */
-    GPtrArray *logs;       /* Paths. */
-    GArray *images;        /* struct image */
-    GArray *events;        /* struct event */
-    GArray *ancestors;     /* struct event; those of an image run from its parent upward. */
-    GArray *arguments;     /* StringId */
-    GArray *touches;       /* struct touch */
-    GArray *spawn_touches; /* struct touch */
-    GArray *finishes;      /* gint64: when written files were closed. */
-    GArray *renames;       /* struct rename */
-    GArray *file_by_path;  /* A file's row plus 1, by the StringId of its path. */
-    GPtrArray *lives;      /* struct life *, in order of start */
-    GString *joined;       /* Room for one argument list. */
+    Trace *trace;               /* Borrowed. It has one host, and takes all text and files. */
+    GPtrArray *logs;            /* Paths. */
+    GArray *images;             /* struct image */
+    GArray *events;             /* struct event */
+    GArray *ancestors;          /* struct event; those of an image run from its parent upward. */
+    GArray *arguments;          /* StringId */
+    GArray *touches;            /* struct touch */
+    GArray *spawn_touches;      /* struct touch */
+    GArray *finishes;           /* gint64: when written files were closed. */
+    GArray *renames;            /* struct rename */
+    GArray *file_by_path;       /* A file's row plus 1, by the StringId of its path. */
+    GPtrArray *lives;           /* struct life *, in order of start */
+    GHashTable *last_arguments; /* By the name of a program: where its latest ones start. */
+    GString *joined;            /* Room for one argument list. */
     struct touch_reader *touch_reader;
     gint64 lost_events;
     gboolean has_several_boots;

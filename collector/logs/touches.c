@@ -1,15 +1,23 @@
 #include "touches.h"
 
-/* Every file event names a file, so the usual case is two look-ups and no copying. */
 struct folder {
     char *path;        /* Without a final slash. */
-    GHashTable *files; /* Name -> row of the file, plus 1. */
+    GHashTable *files; /* struct entry, by name */
+};
+
+/* Compiles read the same headers in the same order, so most files can be guessed from the last. */
+struct entry {
+    const struct folder *folder;
+    const char *name;
+    guint32 file;
+    struct entry *next; /* What was used after it the last time, or NULL. */
 };
 
 struct touch_reader {
     History *history;
     GHashTable *folders; /* By the path as it was logged. */
     struct folder *root;
+    struct entry *last;
 
     /* Of one log. */
     GHashTable *folders_by_key;
@@ -39,8 +47,8 @@ static struct folder *find_folder(TouchReader *reader, const char *path)
     struct folder *folder = g_hash_table_lookup(reader->folders, path);
     if (!folder) {
         folder = g_new(struct folder, 1);
-        *folder =
-            (struct folder){clean_folder(path), g_hash_table_new(trace_hash_text, g_str_equal)};
+        *folder = (struct folder){
+            clean_folder(path), g_hash_table_new_full(trace_hash_text, g_str_equal, NULL, g_free)};
         g_hash_table_insert(reader->folders, g_strdup(path), folder);
     }
     return folder;
@@ -94,17 +102,38 @@ guint32 touches_file(History *history, const char *path)
     return *found - 1;
 }
 
-/* `length` leaves out any slashes that end the name. */
-static guint32 add_file(TouchReader *reader, struct folder *folder, const char *name, gsize length)
+/* Returns NULL for what is no file. Slashes may end a name, but only a whole path has any within.
+ */
+static struct entry *add_entry(TouchReader *reader, struct folder *folder, const char *name,
+                               gboolean is_path)
 {
+    gsize length = strcspn(name, is_path ? "" : "/");
     g_autofree char *path = g_strdup_printf("%s/%.*s", folder->path, (int)length, name);
     /* The shim leaves out those of the kernel's that it can tell by their spelling. */
-    if (g_str_has_prefix(path, "/proc/") || g_str_has_prefix(path, "/sys/"))
-        return TRACE_NO_ROW;
+    if ((length <= 2 && strspn(name, ".") == length) || g_str_has_prefix(path, "/proc/") ||
+        g_str_has_prefix(path, "/sys/"))
+        return NULL;
     guint32 file = touches_file(reader->history, path);
     const char *kept = trace_file_path(reader->history->trace, file) + strlen(folder->path) + 1;
-    g_hash_table_insert(folder->files, (gpointer)kept, GUINT_TO_POINTER(file + 1));
-    return file;
+    struct entry *entry = g_hash_table_lookup(folder->files, kept);
+    if (!entry) {
+        entry = g_memdup2(&(struct entry){folder, kept, file}, sizeof *entry);
+        g_hash_table_insert(folder->files, (gpointer)kept, entry);
+    }
+    return entry;
+}
+
+static struct entry *find_entry(TouchReader *reader, struct folder *folder, const char *name,
+                                gboolean is_path)
+{
+    struct entry *entry = reader->last ? reader->last->next : NULL;
+    if (!entry || entry->folder != folder || strcmp(entry->name, name) != 0)
+        entry = g_hash_table_lookup(folder->files, name);
+    if (!entry)
+        entry = add_entry(reader, folder, name, is_path);
+    if (reader->last)
+        reader->last->next = entry;
+    return reader->last = entry;
 }
 
 /* Returns TRACE_NO_ROW for what is no file, or cannot be named. */
@@ -119,13 +148,8 @@ static guint32 take_file(TouchReader *reader, guint64 folder_key, struct record_
         reader->history->lost_events++;
         return TRACE_NO_ROW;
     }
-    name += is_path ? 1 : 0;
-    guint32 known = GPOINTER_TO_UINT(g_hash_table_lookup(folder->files, name));
-    if (known)
-        return known - 1;
-    gsize length = strcspn(name, is_path ? "" : "/");
-    return length <= 2 && strspn(name, ".") == length ? TRACE_NO_ROW
-                                                      : add_file(reader, folder, name, length);
+    const struct entry *entry = find_entry(reader, folder, is_path ? name + 1 : name, is_path);
+    return entry ? entry->file : TRACE_NO_ROW;
 }
 
 static void add_touch(GArray *touches, const struct record *record, guint32 file,
