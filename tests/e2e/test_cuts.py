@@ -31,14 +31,16 @@ def test_a_cut_log_gives_its_valid_part_and_spares_the_others(work):
 
 
 def test_a_cut_log_of_emscripten_keeps_its_whole_records():
-    start = json.dumps({"pid": 7, "subprocessPid": 7, "op": "start", "time": 1, "cmdLine": ["emcc", "a.c"]})
+    start = json.dumps({"pid": 7, "subprocessPid": 7, "op": "start", "time": 1.999,
+                        "cmdLine": ["emcc", "a.c"]})
     end = json.dumps({"pid": 7, "subprocessPid": 7, "op": "exit", "time": 2, "returncode": 3})
     content = f"[\n{start},\n{end}\n]\n"
     folders = [Path(str(size)) for size in range(len(content))]
     for size, folder in enumerate(folders):
         folder.mkdir()
-        (folder / "toolchain_profiler.pid_7.json").write_text(content[:size])
-    # The folders have the same pid at the same time, as those of several machines may.
+        (folder / "toolchain_profiler.pid_7.json").write_text(content.replace("999", f"{size:03}")[:size])
+    # The folders have the same pid at the same time, as those of several machines may. Only their
+    # starts differ, or they would be one process that was given many times.
     toolprof("collect", *folders)
     assert Counter((*row["argv"], row["exit_code"]) for row in rows()) == {
         ("emcc", "a.c", None): len(f",\n{end}"), ("emcc", "a.c", 3): len("\n]\n")}
